@@ -1,0 +1,102 @@
+package exact
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Kind is the type of a JSON value.
+type Kind uint8
+
+// The kinds of JSON value.
+const (
+	Null Kind = iota
+	Bool
+	Number
+	String
+	Array
+	Object
+)
+
+func (k Kind) String() string {
+	return [...]string{"null", "true or false", "a number", "a string", "a list", "an object"}[k]
+}
+
+// Value is a JSON value and its place in the source.
+type Value struct {
+	Kind  Kind
+	Line  int32
+	Key   string  // the name of an object's member
+	Text  string  // a string's content; for every other kind, the source as it was written
+	Items []Value // an array's elements or an object's members, in their order
+}
+
+// Get returns an object's member, or nil. It may be called on nil, so look-ups chain.
+func (v *Value) Get(key string) *Value {
+	if v == nil || v.Kind != Object {
+		return nil
+	}
+	for i := range v.Items {
+		if v.Items[i].Key == key {
+			return &v.Items[i]
+		}
+	}
+	return nil
+}
+
+// Str returns a string's content, and "" for nil and for any other kind.
+func (v *Value) Str() string {
+	if v == nil || v.Kind != String {
+		return ""
+	}
+	return v.Text
+}
+
+// Canonical is compact JSON that is the same for all equal values:
+// members are sorted, and 1, 1.0 and 10e-1 have one spelling.
+func (v *Value) Canonical() string { return string(v.appendTo(nil, true)) }
+
+// Equal reports whether two values are the same, whatever the order of their members.
+func (v *Value) Equal(w *Value) bool { return v.Canonical() == w.Canonical() }
+
+// MarshalJSON writes the value compactly, with its members and numbers as they were.
+func (v Value) MarshalJSON() ([]byte, error) { return v.appendTo(nil, false), nil }
+
+func (v *Value) appendTo(b []byte, canonical bool) []byte {
+	switch {
+	case v == nil || v.Kind == Null:
+		return append(b, "null"...)
+	case v.Kind == String:
+		return appendQuoted(b, v.Text)
+	case v.Kind == Number && canonical:
+		return append(b, normalNumber(v.Text)...)
+	case v.Kind == Number || v.Kind == Bool:
+		return append(b, v.Text...)
+	}
+	items, brackets := v.Items, "[]"
+	if v.Kind == Object {
+		brackets = "{}"
+		if canonical {
+			items = slices.Clone(items)
+			slices.SortFunc(items, func(a, b Value) int { return strings.Compare(a.Key, b.Key) })
+		}
+	}
+	b = append(b, brackets[0])
+	for i := range items {
+		if i > 0 {
+			b = append(b, ',')
+		}
+		if v.Kind == Object {
+			b = append(appendQuoted(b, items[i].Key), ':')
+		}
+		b = items[i].appendTo(b, canonical)
+	}
+	return append(b, brackets[1])
+}
+
+func appendQuoted(b []byte, s string) []byte {
+	b, _ = jsontext.AppendQuote(b, s) // its one error reports invalid UTF-8, which it has replaced
+	return b
+}
