@@ -1,0 +1,96 @@
+package agent
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+
+	"fitproof.example/fitproof/internal/text"
+)
+
+// A log keeps this much of the start and of the end of a process's output.
+const (
+	logHead = 256 << 10
+	logTail = 64 << 10
+)
+
+// Log collects a process's output in bounded memory and disk, with secrets masked.
+// Its start is written as it comes, and its end on Close.
+type Log struct {
+	mu      sync.Mutex
+	to      io.Writer
+	secrets Secrets
+	head    []byte // the start, of which head[:sent] has been written
+	sent    int
+	tail    []byte // the end of what followed the head
+	dropped int64
+}
+
+// NewLog returns a log that writes to w, which may be io.Discard.
+func NewLog(w io.Writer, secrets Secrets) *Log { return &Log{to: w, secrets: secrets} }
+
+// Write never fails: a full disk must not change how the agent behaves.
+func (l *Log) Write(b []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	room := min(logHead-len(l.head), len(b))
+	l.head = append(l.head, b[:room]...)
+	// Only whole lines are passed on, so that a secret is not cut in two before it is masked.
+	if end := bytes.LastIndexByte(b[:room], '\n'); end >= 0 {
+		end += len(l.head) - room + 1
+		_, _ = io.WriteString(l.to, l.secrets.Mask(string(l.head[l.sent:end])))
+		l.sent = end
+	}
+	l.tail = append(l.tail, b[room:]...)
+	if extra := len(l.tail) - logTail; extra > logTail {
+		l.tail, l.dropped = append(l.tail[:0], l.tail[extra:]...), l.dropped+int64(extra)
+	}
+	return len(b), nil
+}
+
+// rest is what has not been written yet.
+func (l *Log) rest() string {
+	if l.dropped == 0 {
+		return l.secrets.Mask(string(l.head[l.sent:]) + string(l.tail))
+	}
+	cut := 0
+	if len(l.secrets) > 0 { // the tail may begin inside a secret
+		cut = min(len(l.secrets[0]), len(l.tail))
+	}
+	tail := l.secrets.Mask(string(l.tail))
+	cut = min(cut, len(tail))
+	return fmt.Sprintf("[%d bytes left out]\n%s", l.dropped+int64(len(l.head)-l.sent+cut), tail[cut:])
+}
+
+// Close writes the end of the output. It does not close the writer.
+func (l *Log) Close() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	_, err := io.WriteString(l.to, l.rest())
+	l.to = io.Discard
+	return err
+}
+
+// Tail returns the last n lines that are not blank.
+func (l *Log) Tail(n int) []string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return LastLines(l.secrets.Mask(string(l.head[:l.sent]))+l.rest(), n)
+}
+
+// LastLines returns the last n lines of s that are not blank, each cut to a length that can be shown.
+func LastLines(s string, n int) []string {
+	var lines []string
+	for line := range strings.Lines(s) {
+		if line = strings.TrimRight(line, " \t\r\n"); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	lines = lines[max(len(lines)-n, 0):]
+	for i, line := range lines {
+		lines[i] = text.Clip(line, 300)
+	}
+	return lines
+}

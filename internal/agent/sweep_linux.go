@@ -1,0 +1,100 @@
+package agent
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// sweepRounds bounds the chase after processes that fork as they are killed.
+const sweepRounds = 100
+
+// Sweep kills this process's descendants that have a variable starting with prefix, as in "NAME=value".
+// It finds those that have lost their parent only after AdoptOrphans.
+func Sweep(prefix string) {
+	for range sweepRounds {
+		var marked []int
+		for _, pid := range descendants("self") {
+			env, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/environ")
+			if bytes.Contains(append([]byte{0}, env...), []byte("\x00"+prefix)) {
+				marked = append(marked, pid)
+			}
+		}
+		if len(marked) == 0 {
+			return
+		}
+		killAndReap(marked)
+	}
+}
+
+// AdoptOrphans makes this process the parent of any descendant that loses its own, as a daemon does.
+// killAll ends them all, and is for the moment before the program exits.
+func AdoptOrphans() (killAll func()) {
+	// Children from before an exec, such as a shell's process substitution, are not ours to end.
+	inherited := map[int]bool{}
+	for _, pid := range descendants("self") {
+		inherited[pid] = true
+	}
+	_ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) // where refused, groups are still killed
+	return func() {
+		for range sweepRounds {
+			var ours []int
+			for _, pid := range children("self") {
+				if !inherited[pid] {
+					ours = append(ours, pid)
+				}
+			}
+			if len(ours) == 0 {
+				return
+			}
+			killAndReap(ours)
+		}
+	}
+}
+
+func killAndReap(pids []int) {
+	var killed []int
+	for _, pid := range pids {
+		if syscall.Kill(pid, syscall.SIGKILL) == nil {
+			killed = append(killed, pid)
+		}
+	}
+	for _, pid := range killed {
+		for {
+			if _, err := syscall.Wait4(pid, nil, 0, nil); !errors.Is(err, syscall.EINTR) {
+				break
+			}
+		}
+	}
+}
+
+// descendants lists parents before their children.
+func descendants(root string) []int {
+	all := children(root)
+	for i := 0; i < len(all); i++ {
+		all = append(all, children(strconv.Itoa(all[i]))...)
+	}
+	return all
+}
+
+func children(parent string) []int {
+	lists, _ := filepath.Glob("/proc/" + parent + "/task/*/children")
+	var pids []int
+	for _, list := range lists {
+		words, _ := os.ReadFile(list)
+		for word := range strings.FieldsSeq(string(words)) {
+			if pid, err := strconv.Atoi(word); err == nil {
+				pids = append(pids, pid)
+			}
+		}
+	}
+	return pids
+}
+
+func dieWithParent(attr *syscall.SysProcAttr) { attr.Pdeathsig = syscall.SIGKILL }

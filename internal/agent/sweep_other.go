@@ -1,0 +1,13 @@
+//go:build !linux
+
+package agent
+
+import "syscall"
+
+// Sweep does nothing here: only Linux shows which processes carry a variable.
+func Sweep(string) {}
+
+// AdoptOrphans does nothing here.
+func AdoptOrphans() (killAll func()) { return func() {} }
+
+func dieWithParent(*syscall.SysProcAttr) {}
