@@ -1,0 +1,155 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/big"
+	"strings"
+	"time"
+
+	"fitproof.example/fitproof/internal/exact"
+	"fitproof.example/fitproof/internal/text"
+)
+
+// Limits on one turn.
+const (
+	DefaultTimeout = 30 * time.Second
+	MaxReplyBytes  = 8 << 20
+)
+
+// How an agent learns where its tools are.
+const (
+	URLVariable = "FITPROOF_URL"
+	URLHeader   = "X-Fitproof-Url"
+)
+
+// ErrUnreachable marks a turn that never reached the agent, which says nothing about the agent's behaviour.
+var ErrUnreachable = errors.New("could not be reached")
+
+var errEndless = fmt.Errorf("the reply is larger than the limit of %d MiB", MaxReplyBytes>>20)
+
+// Speaker is an agent that takes turns. Say never sends a turn twice. Its error is the context's,
+// or matches ErrUnreachable, or else is the agent's failure. It may quote the agent, so mask it.
+type Speaker interface {
+	Say(ctx context.Context, turn Turn) (Reply, error)
+}
+
+// Message is one line of a conversation.
+type Message struct {
+	Role    string `json:"role"`
+	Content string `json:"content"`
+}
+
+// Turn is the conversation so far. Its JSON is the request.
+type Turn struct {
+	Messages []Message `json:"messages"`
+	ToolsURL string    `json:"-"` // empty when there are no tools
+}
+
+// ToolCall is a call that an agent says it made.
+type ToolCall struct {
+	Name string       `json:"name"`
+	Args *exact.Value `json:"args"` // never nil
+}
+
+// Reply is an agent's answer to a turn.
+type Reply struct {
+	Content   string
+	ToolCalls []ToolCall
+	Cost      *big.Rat     // nil when none was reported
+	Plain     bool         // a command printed text, which can report neither calls nor a cost
+	Raw       string       // the body as it came
+	Body      *exact.Value // the body as JSON; nil if it is none
+	Latency   time.Duration
+}
+
+// ParseReply reads {"content", "tool_calls", "cost"}. It needs one of the first two:
+// a reply with neither would pass every test that only forbids things.
+func ParseReply(raw string) (Reply, error) {
+	reply := Reply{Raw: raw}
+	body, err := exact.Parse("", strings.TrimPrefix(raw, "\ufeff"))
+	if err == nil {
+		reply.Body = body
+		err = reply.read(body)
+	}
+	if err != nil {
+		if e, ok := errors.AsType[*text.Error](err); ok {
+			err = errors.New(e.Cause)
+		}
+		return reply, fmt.Errorf("malformed reply: %w%s", err, quoted(raw))
+	}
+	return reply, nil
+}
+
+func (r *Reply) read(body *exact.Value) error {
+	if err := body.Want(exact.Object, "the body"); err != nil {
+		return err
+	}
+	content, calls, cost := given(body, "content"), given(body, "tool_calls"), given(body, "cost")
+	switch {
+	case content == nil && calls == nil:
+		return errors.New(`it has neither "content" nor "tool_calls"`)
+	case content != nil && content.Kind != exact.String:
+		return fmt.Errorf(`"content" is %s, not a string`, content.Kind)
+	case calls != nil && calls.Kind != exact.Array:
+		return fmt.Errorf(`"tool_calls" is %s, not a list`, calls.Kind)
+	}
+	r.Content = content.Str()
+	for i := 0; calls != nil && i < len(calls.Items); i++ {
+		call, err := readCall(&calls.Items[i])
+		if err != nil {
+			return fmt.Errorf("tool call %d %w", i+1, err)
+		}
+		r.ToolCalls = append(r.ToolCalls, call)
+	}
+	if cost == nil {
+		return nil
+	}
+	amount, err := cost.Rat(`"cost"`)
+	if err != nil || amount.Sign() < 0 {
+		return errors.New(`"cost" is not an ordinary number from 0 up`)
+	}
+	r.Cost = amount
+	return nil
+}
+
+// readCall also takes OpenAI's shape, {"function": {"name", "arguments": "…"}}, which agents often pass on as it is.
+func readCall(v *exact.Value) (ToolCall, error) {
+	v = cmp.Or(given(v, "function"), v)
+	call := ToolCall{Name: v.Get("name").Str()}
+	call.Args = cmp.Or(given(v, "args"), given(v, "arguments"), &exact.Value{Kind: exact.Object, Text: "{}"})
+	if call.Args.Kind == exact.String {
+		if inner, err := exact.Parse("", cmp.Or(call.Args.Text, "{}")); err == nil {
+			call.Args = inner
+		}
+	}
+	switch {
+	case call.Name == "":
+		return call, errors.New(`has no "name"`)
+	case call.Args.Kind != exact.Object:
+		return call, fmt.Errorf(`has %s as "args", not an object`, call.Args.Kind)
+	}
+	return call, nil
+}
+
+// given treats null as absent.
+func given(v *exact.Value, key string) *exact.Value {
+	if m := v.Get(key); m != nil && m.Kind != exact.Null {
+		return m
+	}
+	return nil
+}
+
+// quoted is what came, for the end of a message. It is whole, so that a secret in it can be masked before it is clipped.
+func quoted(body string) string {
+	if body = strings.TrimSpace(body); body == "" {
+		return ""
+	}
+	return "; it said: " + body
+}
+
+func timedOut(limit time.Duration) error {
+	return fmt.Errorf("timed out: no complete reply within %d ms", limit.Milliseconds())
+}
