@@ -1,0 +1,139 @@
+package weights
+
+import (
+	"cmp"
+	"fmt"
+	"math/big"
+	"slices"
+	"time"
+
+	"fitproof.example/fitproof/evidence"
+	"fitproof.example/fitproof/internal/exact"
+)
+
+// Score is the prototype order under one workload.
+type Score struct {
+	Version  int      `json:"version"`
+	Workload string   `json:"workload"`
+	Winners  []string `json:"winners"` // several in a tie; none if all are knocked out
+	// WinnersWithoutBonus is who would win on the evidence score alone.
+	WinnersWithoutBonus []string       `json:"winners_without_bonus"`
+	FitBonus            Number         `json:"fit_bonus"`
+	MaxLevel            Number         `json:"max_level"`
+	Gates               []WeightedGate `json:"gates"`
+	Basis
+	Ranking []Standing `json:"ranking"` // best first, ties in the file's order, then those knocked out
+}
+
+// WeightedGate is a gate and what the workload makes of it.
+type WeightedGate struct {
+	ID      string `json:"id"`
+	Name    string `json:"name"`
+	Weight  Number `json:"weight"`
+	Minimum Number `json:"minimum,omitzero"`
+	Adapter string `json:"adapter,omitempty"`
+}
+
+// Standing is one candidate's place in the order.
+type Standing struct {
+	ID            string    `json:"id"`
+	Name          string    `json:"name"`
+	Rank          *int      `json:"rank"` // shared by equal totals; nil if knocked out
+	EvidenceScore Number    `json:"evidence_score"`
+	FitBonus      Number    `json:"fit_bonus"`
+	Total         Number    `json:"total"`
+	Points        []Number  `json:"points"`                // weight × level, in the order of the gates
+	KnockedOut    []string  `json:"knocked_out,omitempty"` // a reason for each minimum that it misses
+	Missing       []string  `json:"missing,omitempty"`     // gates that it has no cell for
+	Adapters      []Adapter `json:"adapters"`
+	Checked       string    `json:"checked"` // the date of its oldest cell
+	AgeDays       int       `json:"age_days"`
+	Focus         string    `json:"focus,omitempty"`
+	TryFirstWhen  string    `json:"try_first_when,omitempty"`
+}
+
+// Basis is what a result rests on.
+type Basis struct {
+	Evidence string `json:"evidence"`         // the file
+	Config   string `json:"config,omitempty"` // the file; empty if there was none
+	Reviewed string `json:"reviewed"`
+	AsOf     string `json:"as_of"`
+	AgeDays  int    `json:"age_days"`
+	// Notes are sentences on whatever the user did not choose, or may have overlooked.
+	Notes []string `json:"notes,omitempty"`
+}
+
+// BasisOf dates the evidence. Config and Notes are for the caller to add.
+func BasisOf(f *evidence.File, asOf time.Time) Basis {
+	return Basis{Evidence: f.Path, Reviewed: f.Reviewed.Format(time.DateOnly), AsOf: asOf.Format(time.DateOnly), AgeDays: evidence.Age(f.Reviewed, asOf)}
+}
+
+// Rank orders the candidates by Σ weight × level + fit bonus. Ages are counted to asOf.
+// Workload.Check says whether w suits f; Rank ignores what it says of gates that f lacks.
+func Rank(f *evidence.File, w Workload, asOf time.Time) *Score {
+	s := &Score{
+		Version: 1, Workload: w.ID, FitBonus: Number{cmp.Or(w.FitBonus, new(big.Rat))}, MaxLevel: Number{f.MaxLevel},
+		Basis: BasisOf(f, asOf), Ranking: make([]Standing, len(f.Candidates)),
+	}
+	for _, g := range f.Gates {
+		s.Gates = append(s.Gates, WeightedGate{g.ID, g.Name, Number{w.Weight(g.ID)}, Number{w.Minimum[g.ID]}, g.Adapter})
+	}
+	for i, c := range f.Candidates {
+		st := s.standing(c, w.Bonus(c))
+		checked := cmp.Or(c.Oldest(), f.Reviewed)
+		st.Adapters, st.Checked, st.AgeDays = adaptersOf(f, c), checked.Format(time.DateOnly), evidence.Age(checked, asOf)
+		s.Ranking[i] = st
+	}
+	s.Winners = best(s.Ranking, func(st Standing) Number { return st.Total })
+	s.WinnersWithoutBonus = best(s.Ranking, func(st Standing) Number { return st.EvidenceScore })
+	place(s.Ranking)
+	return s
+}
+
+func (s *Score) standing(c evidence.Candidate, bonus *big.Rat) Standing {
+	st := Standing{ID: c.ID, Name: c.Name, Focus: c.Focus, TryFirstWhen: c.TryFirstWhen, Points: make([]Number, len(s.Gates))}
+	sum := new(big.Rat)
+	for i, g := range s.Gates {
+		cell := c.Cells[i]
+		st.Points[i] = Number{new(big.Rat).Mul(g.Weight.Rat, cell.Level)}
+		sum.Add(sum, st.Points[i].Rat)
+		if cell.Missing {
+			st.Missing = append(st.Missing, g.ID)
+		}
+		if g.Minimum.Rat != nil && cell.Level.Cmp(g.Minimum.Rat) < 0 {
+			st.KnockedOut = append(st.KnockedOut, fmt.Sprintf("%s is %s, below the minimum of %s", g.ID, exact.Decimal(cell.Level), g.Minimum))
+		}
+	}
+	st.EvidenceScore, st.FitBonus, st.Total = Number{sum}, Number{bonus}, Number{new(big.Rat).Add(sum, bonus)}
+	return st
+}
+
+// best lists the candidates that are still in and have the most points.
+func best(standings []Standing, points func(Standing) Number) []string {
+	ids := []string{}
+	var most *big.Rat
+	for _, st := range standings {
+		switch n := points(st).Rat; {
+		case st.KnockedOut != nil:
+		case most == nil || n.Cmp(most) > 0:
+			ids, most = append(ids[:0], st.ID), n
+		case n.Cmp(most) == 0:
+			ids = append(ids, st.ID)
+		}
+	}
+	return ids
+}
+
+// place sorts the standings and ranks them 1, 1, 3.
+func place(standings []Standing) {
+	slices.SortStableFunc(standings, func(a, b Standing) int {
+		return cmp.Or(cmp.Compare(min(len(a.KnockedOut), 1), min(len(b.KnockedOut), 1)), b.Total.Cmp(a.Total.Rat))
+	})
+	rank := 1
+	for i := 0; i < len(standings) && standings[i].KnockedOut == nil; i++ {
+		if i > 0 && standings[i].Total.Cmp(standings[i-1].Total.Rat) != 0 {
+			rank = i + 1
+		}
+		standings[i].Rank = new(rank)
+	}
+}
