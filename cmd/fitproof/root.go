@@ -29,12 +29,14 @@ Exit status: 0 done, 1 a check failed, 2 bad usage or input, 3 could not tell.`,
 	})
 
 	// Choosing a framework.
+	root.AddCommand(newScore(), newAdapters())
 
 	// Proving.
 
 	// Testing an agent.
 
 	// Setting up.
+	root.AddCommand(newInit(), newSchema())
 
 	return root
 }

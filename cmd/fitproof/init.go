@@ -1,0 +1,120 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"fitproof.example/fitproof"
+	"fitproof.example/fitproof/evidence"
+	"fitproof.example/fitproof/internal/atomicfile"
+	"fitproof.example/fitproof/internal/text"
+)
+
+// starter is a flag of init that writes other files than the evidence and the configuration.
+type starter struct {
+	flag, usage string
+	choices     []string // the values that the flag takes; nil if it takes none
+	// files returns contents by relative path, and a line that says what to do next.
+	files func(choice string) (files map[string][]byte, next string, err error)
+}
+
+func starters() []starter {
+	return []starter{
+		// One line for each.
+	}
+}
+
+func newInit() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "init [DIR]",
+		Short: "Write starter files, overwriting nothing",
+		Long: `Write framework_evidence.json and fitproof.toml to edit, or the starter that a flag names.
+A file that exists is kept. Beside evidence of your own, the new fitproof.toml has that evidence's gates.`,
+		Example: "  fitproof init\n  fitproof init docs/framework-choice",
+		Args:    cobra.MaximumNArgs(1),
+	}
+	for _, s := range starters() {
+		if s.choices == nil {
+			cmd.Flags().Bool(s.flag, false, s.usage)
+		} else {
+			choiceVar(cmd, new(""), s.flag, s.choices, s.usage)
+		}
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		dir := "."
+		if len(args) > 0 {
+			dir = args[0]
+		}
+		files, next, err := chosenStarters(cmd, dir)
+		if err == nil {
+			err = writeNew(cmd, dir, files)
+		}
+		if err != nil {
+			return err
+		}
+		for _, line := range next {
+			fmt.Fprintln(output(cmd).Writer, line)
+		}
+		return nil
+	}
+	return cmd
+}
+
+// chosenStarters gathers the files that the flags ask for or, with no flag, those of a review.
+func chosenStarters(cmd *cobra.Command, dir string) (map[string][]byte, []string, error) {
+	all := map[string][]byte{}
+	var steps []string
+	for _, s := range starters() {
+		if choice := flagText(cmd, s.flag); choice != "" && choice != "false" {
+			files, next, err := s.files(choice)
+			if err != nil {
+				return nil, nil, err
+			}
+			maps.Copy(all, files)
+			steps = append(steps, next)
+		}
+	}
+	if steps != nil {
+		return all, steps, nil
+	}
+	f, err := evidence.Read(filepath.Join(dir, fitproof.EvidenceFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		f, err = evidence.Parse(fitproof.ShippedEvidence, string(fitproof.StarterEvidence()))
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	all[fitproof.EvidenceFile], all[fitproof.ConfigFile] = fitproof.StarterEvidence(), fitproof.StarterConfig(f)
+	return all, []string{"Set your weights in " + fitproof.ConfigFile + ", then run 'fitproof score' beside it."}, nil
+}
+
+// writeNew writes files under dir and says so on stdout. One that exists is kept as it is.
+// If a write fails, those before it are taken back.
+func writeNew(cmd *cobra.Command, dir string, files map[string][]byte) error {
+	var written []string
+	var report string
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		path := filepath.Join(dir, filepath.FromSlash(name))
+		switch err := atomicfile.Create(path, files[name]); {
+		case errors.Is(err, fs.ErrExist):
+			report += "Kept " + text.Printable(path) + ", which already exists.\n"
+		case err != nil:
+			for _, path := range written {
+				_ = os.Remove(path) // the first failure is the one to report
+			}
+			return err
+		default:
+			written = append(written, path)
+			report += "Wrote " + text.Printable(path) + ".\n"
+		}
+	}
+	_, err := fmt.Fprint(output(cmd).Writer, report)
+	return err
+}

@@ -1,0 +1,135 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math/big"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"fitproof.example/fitproof"
+	"fitproof.example/fitproof/internal/exact"
+	"fitproof.example/fitproof/internal/text"
+	"fitproof.example/fitproof/reports"
+	"fitproof.example/fitproof/weights"
+)
+
+// addRankingFlags gives a command --evidence, --config, --workload, --weight, --bonus and --as-of.
+func addRankingFlags(cmd *cobra.Command) *fitproof.Options {
+	o := &fitproof.Options{Weights: map[string]*big.Rat{}}
+	evidenceVar(cmd, &o.Evidence)
+	configVar(cmd, &o.Config)
+	asOfVar(cmd, &o.AsOf)
+	none := func() string { return "" }
+	cmd.Flags().StringVar(&o.Workload, "workload", "", "the `ID` of the workload to rank for (default: the configuration's)")
+	cmd.Flags().Var(flagValue{"GATE=N", none, func(s string) error { return setWeight(o.Weights, s) }},
+		"weight", "set one gate's weight, on top of the workload's; repeatable")
+	cmd.Flags().Var(flagValue{"N", none, func(s string) (err error) {
+		o.Bonus, err = exact.Rat(s)
+		return err
+	}}, "bonus", "set the points for a candidate that fits the workload")
+	_ = cmd.RegisterFlagCompletionFunc("workload", completeWorkloads)
+	_ = cmd.RegisterFlagCompletionFunc("weight", completeGates("="))
+	_ = cmd.RegisterFlagCompletionFunc("bonus", cobra.NoFileCompletions)
+	return o
+}
+
+func evidenceVar(cmd *cobra.Command, p *string) {
+	fileVar(cmd, p, "evidence", "json", "the evidence (default: ./"+fitproof.EvidenceFile+", else the shipped one)")
+}
+
+func configVar(cmd *cobra.Command, p *string) {
+	fileVar(cmd, p, "config", "toml", "the configuration (default: ./"+fitproof.ConfigFile+", else built-in values)")
+}
+
+// fileVar refuses an empty path, as an unset shell variable gives, since the default would take its place unseen.
+func fileVar(cmd *cobra.Command, p *string, name, extension, usage string) {
+	cmd.Flags().Var(flagValue{"FILE", func() string { return *p }, func(s string) error {
+		if *p = s; s == "" {
+			return errors.New("name a file")
+		}
+		return nil
+	}}, name, usage)
+	_ = cmd.MarkFlagFilename(name, extension)
+}
+
+func setWeight(byGate map[string]*big.Rat, s string) (err error) {
+	at := strings.LastIndexByte(s, '=')
+	if at < 0 || strings.ContainsRune(s[:at], '=') && strings.ContainsRune(s[:at], ',') {
+		return errors.New("write GATE=N, as in outcome=5, and repeat the flag for each gate")
+	}
+	gate := text.ID(s[:at])
+	if byGate[gate] != nil {
+		return fmt.Errorf("%s is given a weight twice; keep one", gate)
+	}
+	byGate[gate], err = exact.Rat(s[at+1:])
+	return err
+}
+
+// loadInputs is fitproof.Load, with noteBasis.
+func loadInputs(cmd *cobra.Command, o *fitproof.Options) (*fitproof.Inputs, error) {
+	in, err := fitproof.Load(*o)
+	if err == nil {
+		noteBasis(cmd, in.Basis)
+	}
+	return in, err
+}
+
+// noteBasis puts on stderr what a reader of JSON may overlook, and what CSV has no room for.
+func noteBasis(cmd *cobra.Command, b weights.Basis) {
+	switch output(cmd).Format {
+	case reports.CSV:
+		notef(cmd, "%s", reports.BasisSentence(b))
+		fallthrough
+	case reports.JSON:
+		for _, note := range b.Notes {
+			notef(cmd, "%s", text.Printable(note))
+		}
+	}
+}
+
+// flagText is a flag's value, and "" if the command has no such flag.
+func flagText(cmd *cobra.Command, name string) string {
+	if flag := cmd.Flag(name); flag != nil {
+		return flag.Value.String()
+	}
+	return ""
+}
+
+func completeWorkloads(cmd *cobra.Command, _ []string, _ string) (ids []string, _ cobra.ShellCompDirective) {
+	f, err := fitproof.LoadEvidence(flagText(cmd, "evidence"))
+	c, configErr := fitproof.LoadConfig(flagText(cmd, "config"))
+	if err == nil && configErr == nil {
+		all, _ := c.WorkloadsFor(f)
+		for _, w := range all {
+			ids = append(ids, text.Printable(w.ID))
+		}
+	}
+	return ids, cobra.ShellCompDirectiveNoFileComp
+}
+
+// completeGates offers each gate's id, followed by suffix.
+func completeGates(suffix string) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, _ []string, _ string) (ids []string, _ cobra.ShellCompDirective) {
+		if f, err := fitproof.LoadEvidence(flagText(cmd, "evidence")); err == nil {
+			for _, g := range f.Gates {
+				ids = append(ids, cobra.CompletionWithDesc(text.Printable(g.ID)+suffix, text.Printable(g.Name)))
+			}
+		}
+		return ids, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
+	}
+}
+
+// completeCandidates offers the candidates that are not yet among the arguments.
+func completeCandidates(cmd *cobra.Command, args []string, _ string) (ids []string, _ cobra.ShellCompDirective) {
+	if f, err := fitproof.LoadEvidence(flagText(cmd, "evidence")); err == nil {
+		for _, c := range f.Candidates {
+			if !slices.Contains(args, c.ID) {
+				ids = append(ids, cobra.CompletionWithDesc(text.Printable(c.ID), text.Printable(c.Name)))
+			}
+		}
+	}
+	return ids, cobra.ShellCompDirectiveNoFileComp
+}

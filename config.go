@@ -1,0 +1,174 @@
+package fitproof
+
+import (
+	"cmp"
+	"math/big"
+	"time"
+
+	"github.com/kballard/go-shellquote"
+
+	"fitproof.example/fitproof/internal/exact"
+	"fitproof.example/fitproof/internal/text"
+	"fitproof.example/fitproof/internal/tomlfile"
+	"fitproof.example/fitproof/weights"
+)
+
+const (
+	configVersion = 1
+	maxWorkloads  = 200
+)
+
+// Config is fitproof.toml: a team's opinions, and how its proofs are run. Ids are in lower case.
+type Config struct {
+	Path   string // empty if there is no file
+	SHA256 string // of its text as UTF-8 with \n line ends
+
+	Workload    string             // the default; may be empty
+	Workloads   []weights.Workload // in the file's order; if there are none, built-in ones apply
+	TimeBox     time.Duration      // wall clock for one candidate's run
+	DebugBudget time.Duration      // prototyping effort that each candidate may use
+	Harnesses   map[string][]string
+
+	source *tomlfile.Value // for the lines of faults that show only beside the evidence
+}
+
+func defaultConfig() *Config {
+	return &Config{TimeBox: 5 * time.Minute, DebugBudget: 4 * time.Hour, Harnesses: map[string][]string{}}
+}
+
+// LoadConfig reads a configuration. With no path it reads ./fitproof.toml, or else gives the defaults.
+// It needs no evidence and no workload; Load checks the workloads against the evidence.
+func LoadConfig(path string) (*Config, error) {
+	if path == "" && absent(ConfigFile) {
+		return defaultConfig(), nil
+	}
+	path = cmp.Or(path, ConfigFile)
+	src, err := text.ReadFileUpTo(path, tomlfile.MaxBytes)
+	if err != nil {
+		return nil, err
+	}
+	return parseConfig(path, src)
+}
+
+func parseConfig(name, src string) (*Config, error) {
+	root, err := tomlfile.Parse(name, src)
+	if err != nil {
+		return nil, err
+	}
+	c := defaultConfig()
+	c.Path, c.SHA256, c.source = name, text.SHA256(src), root
+	if v := root.Find("version"); v != root { // first, since a newer format may have newer keys
+		if err := checkConfigVersion(v); err != nil {
+			return nil, err
+		}
+	}
+	err = eachMember(root, []string{"version", "workload", "workloads", "proofs", "harnesses"}, func(v *tomlfile.Value) (err error) {
+		switch v.Key {
+		case "workload":
+			c.Workload, err = v.Text()
+			c.Workload = text.ID(c.Workload)
+		case "workloads":
+			err = eachMember(v, nil, c.readWorkload)
+		case "proofs":
+			err = eachMember(v, []string{"time_box", "debug_budget"}, c.readBudget)
+		case "harnesses":
+			err = eachMember(v, nil, c.readHarness)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// eachMember reads a table. If keys is not nil, it refuses others.
+func eachMember(table *tomlfile.Value, keys []string, read func(*tomlfile.Value) error) error {
+	members, err := table.Table(keys...)
+	for i := 0; err == nil && i < len(members); i++ {
+		err = read(members[i])
+	}
+	return err
+}
+
+func checkConfigVersion(v *tomlfile.Value) error {
+	n, err := v.Rat()
+	switch {
+	case err != nil:
+		return err
+	case !n.IsInt() || n.Sign() <= 0:
+		return v.Errorf("write 1", "%s is not a version", exact.Decimal(n))
+	case n.Cmp(big.NewRat(configVersion, 1)) > 0:
+		return v.Errorf("upgrade fitproof", "the configuration has version %s, newer than this fitproof knows (%d)", exact.Decimal(n), configVersion)
+	}
+	return nil
+}
+
+func (c *Config) readWorkload(table *tomlfile.Value) error {
+	if len(c.Workloads) == maxWorkloads {
+		return table.Errorf("split the file", "more than the limit of %d workloads", maxWorkloads)
+	}
+	w := weights.Workload{ID: table.Key}
+	err := eachMember(table, []string{"weights", "fit_bonus", "minimum"}, func(v *tomlfile.Value) (err error) {
+		switch v.Key {
+		case "weights":
+			w.Weights, err = readByGate(v)
+		case "fit_bonus":
+			w.FitBonus, err = v.Rat()
+		case "minimum":
+			w.Minimum, err = readByGate(v)
+		}
+		return err
+	})
+	if err == nil && len(w.Weights) == 0 {
+		return table.Errorf("add weights = { GATE = N, ... }", "the workload %q has no weights", w.ID)
+	}
+	c.Workloads = append(c.Workloads, w)
+	return err
+}
+
+func readByGate(table *tomlfile.Value) (map[string]*big.Rat, error) {
+	numbers := map[string]*big.Rat{}
+	return numbers, eachMember(table, nil, func(v *tomlfile.Value) (err error) {
+		numbers[v.Key], err = v.Rat()
+		return err
+	})
+}
+
+func (c *Config) readBudget(v *tomlfile.Value) error {
+	s, err := v.Text()
+	if err != nil {
+		return v.Errorf(`write it in quotes with a unit, as in "5m"`, "%s is not a length of time", v)
+	}
+	d, err := text.Duration(s)
+	switch {
+	case err != nil:
+		return v.Place(err)
+	case d == 0:
+		return v.Errorf("give a length of time above zero", "%s is zero", v)
+	case v.Key == "time_box":
+		c.TimeBox = d
+	default:
+		c.DebugBudget = d
+	}
+	return nil
+}
+
+func (c *Config) readHarness(table *tomlfile.Value) error {
+	if _, err := table.Table("command"); err != nil {
+		return err
+	}
+	v := table.Find("command")
+	command, ok := v.Strings()
+	if line, err := v.Text(); err == nil {
+		if command, err = shellquote.Split(line); err != nil {
+			return v.Place(err)
+		}
+		ok = true
+	}
+	if !ok || len(command) == 0 || command[0] == "" {
+		return v.Errorf(`write command = ["python", "harness.py"]`, "the harness %q needs a command, as a list of strings", table.Key)
+	}
+	c.Harnesses[table.Key] = command
+	return nil
+}

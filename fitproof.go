@@ -1,0 +1,101 @@
+// Package fitproof is the entrance to a review. It holds the shipped evidence, reads fitproof.toml,
+// and joins facts, opinions and experiments into a recommendation.
+package fitproof
+
+import (
+	"cmp"
+	_ "embed"
+	"errors"
+	"io/fs"
+	"math/big"
+	"os"
+	"slices"
+	"time"
+
+	"fitproof.example/fitproof/evidence"
+	"fitproof.example/fitproof/weights"
+)
+
+// The files that are read from the current directory when no other is named.
+const (
+	EvidenceFile = "framework_evidence.json"
+	ConfigFile   = "fitproof.toml"
+)
+
+// ShippedEvidence is the Path of the evidence that is built into the program.
+const ShippedEvidence = "the shipped evidence"
+
+//go:embed framework_evidence.json
+var shippedEvidence string
+
+// Options says what to rank, and how. The zero value uses every default.
+type Options struct {
+	Evidence string              // a path; the default is ./framework_evidence.json, else the shipped one
+	Config   string              // a path; the default is ./fitproof.toml, else built-in workloads
+	Workload string              // the default is the configuration's
+	Weights  map[string]*big.Rat // by gate, on top of the workload's
+	Bonus    *big.Rat            // in place of the workload's
+	AsOf     time.Time           // the day to count ages to; the default is today
+}
+
+// Inputs is evidence and a workload that have been checked against each other.
+type Inputs struct {
+	Evidence  *evidence.File
+	Config    *Config
+	Workload  weights.Workload   // the chosen one, with the weights and bonus of Options
+	Workloads []weights.Workload // all that apply to this evidence, Workload among them
+	AsOf      time.Time
+	Basis     weights.Basis // the files used, and notes that a report must show
+}
+
+// Load reads the evidence and the configuration, and settles the workload.
+func Load(o Options) (*Inputs, error) {
+	f, err := LoadEvidence(o.Evidence)
+	if err != nil {
+		return nil, err
+	}
+	c, err := LoadConfig(o.Config)
+	if err != nil {
+		return nil, err
+	}
+	all, err := c.WorkloadsFor(f)
+	if err != nil {
+		return nil, err
+	}
+	chosen, err := c.choose(all, o.Workload)
+	if err != nil {
+		return nil, err
+	}
+	if all[chosen], err = o.override(all[chosen], f); err != nil {
+		return nil, err
+	}
+	year, month, day := cmp.Or(o.AsOf, time.Now()).Date()
+	in := &Inputs{Evidence: f, Config: c, Workload: all[chosen], Workloads: all, AsOf: time.Date(year, month, day, 0, 0, 0, 0, time.UTC)}
+	in.Basis = weights.BasisOf(f, in.AsOf)
+	in.Basis.Config, in.Basis.Notes = c.Path, slices.Clip(in.notes(o))
+	return in, nil
+}
+
+// LoadEvidence reads an evidence file. With no path it reads ./framework_evidence.json, or else the shipped one.
+func LoadEvidence(path string) (*evidence.File, error) {
+	if path == "" && absent(EvidenceFile) {
+		return evidence.Parse(ShippedEvidence, shippedEvidence)
+	}
+	return evidence.Read(cmp.Or(path, EvidenceFile))
+}
+
+// absent is false for a file that cannot be read and for a broken link: a default must not hide those.
+func absent(path string) bool {
+	_, err := os.Lstat(path)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+// Score is the prototype order.
+func (in *Inputs) Score() *weights.Score {
+	s := weights.Rank(in.Evidence, in.Workload, in.AsOf)
+	s.Basis = in.Basis
+	return s
+}
+
+// Adapters is the work that each candidate still needs.
+func (in *Inputs) Adapters() *weights.Adapters { return weights.ListAdapters(in.Evidence, in.AsOf) }

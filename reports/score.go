@@ -1,0 +1,185 @@
+package reports
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"fitproof.example/fitproof/internal/text"
+	"fitproof.example/fitproof/weights"
+)
+
+// Score renders the prototype order.
+func (o Output) Score(s *weights.Score) error {
+	return o.render(s, func(p *page) {
+		if o.Format == CSV {
+			p.scoreSheet(s)
+			return
+		}
+		p.score(s)
+	})
+}
+
+// score is the whole prototype order. A longer page may use its parts instead.
+func (p *page) score(s *weights.Score) {
+	p.heading("Prototype order for %s", s.Workload)
+	p.paragraph("%s", scoreVerdict(s))
+	p.scoreTable(s)
+	p.scoreGaps(s)
+	p.tryFirst(s)
+	p.paragraph("This is the order in which to prototype, and no verdict: it rests on what was read, and nothing was run.")
+	p.basis(s.Basis)
+}
+
+// scoreVerdict says who is first, and whether only the bonus makes it so.
+func scoreVerdict(s *weights.Score) string {
+	if len(s.Winners) == 0 {
+		return "No candidate meets every minimum, so there is no winner."
+	}
+	leaders, total := standingNames(s, s.Winners), s.Ranking[0].Total
+	verdict := fmt.Sprintf("%s is first with a total of %s.", leaders, total)
+	if len(s.Winners) > 1 {
+		verdict = fmt.Sprintf("%s tie for first with a total of %s.", leaders, total)
+	}
+	if slices.Equal(s.Winners, s.WinnersWithoutBonus) {
+		return verdict
+	}
+	without := standingNames(s, s.WinnersWithoutBonus) + " would be first"
+	if len(s.WinnersWithoutBonus) > 1 {
+		without = standingNames(s, s.WinnersWithoutBonus) + " would tie"
+	}
+	if len(s.Winners) > 1 {
+		return fmt.Sprintf("%s The fit bonus decides this: without it, %s.", verdict, without)
+	}
+	return fmt.Sprintf("%s It leads only by the fit bonus: without it, %s.", verdict, without)
+}
+
+// standingNames names some candidates in a sentence, and counts those that would make it too long.
+func standingNames(s *weights.Score, ids []string) string {
+	const most = 8
+	var names []string
+	for _, id := range ids[:min(len(ids), most)] {
+		names = append(names, s.Ranking[slices.IndexFunc(s.Ranking, func(st weights.Standing) bool { return st.ID == id })].Name)
+	}
+	if len(ids) > most {
+		names = append(names, text.Count(len(ids)-most, "other"))
+	}
+	return text.List(names)
+}
+
+// scoreTable is each gate's points and the totals, then the reasons for any knock-outs.
+func (p *page) scoreTable(s *weights.Score) {
+	header := []string{"Rank", "Candidate"}
+	for _, g := range s.Gates {
+		header = append(header, fmt.Sprintf("%s ×%s", g.Name, g.Weight))
+	}
+	var rows [][]string
+	var out []string
+	for _, st := range s.Ranking {
+		rows = append(rows, slices.Concat([]string{rankText(st, "-"), st.Name}, pointsText(st)))
+		if st.KnockedOut != nil {
+			out = append(out, fmt.Sprintf("%s is knocked out: %s.", st.Name, strings.Join(st.KnockedOut, "; ")))
+		}
+	}
+	p.table(append(header, "Evidence", "Bonus", "Total"), rows)
+	p.list(out...)
+}
+
+// scoreGaps is what a total would hide: adapters to write, missing cells and the age of the evidence.
+func (p *page) scoreGaps(s *weights.Score) {
+	none := "none"
+	if !slices.ContainsFunc(s.Gates, func(g weights.WeightedGate) bool { return g.Adapter != "" }) {
+		none = "no gate names one"
+	}
+	var rows [][]string
+	var missing []string
+	for _, st := range s.Ranking {
+		rows = append(rows, []string{st.Name, adapterNames(st.Adapters, none), st.Checked + ", " + ageText(st.AgeDays)})
+		missing = appendMissing(missing, st.Name, st.Missing)
+	}
+	p.table([]string{"Candidate", "Adapters still needed", "Oldest evidence"}, rows)
+	p.list(missing...)
+}
+
+func appendMissing(sentences []string, name string, gates []string) []string {
+	if len(gates) == 0 {
+		return sentences
+	}
+	return append(sentences, fmt.Sprintf("%s is missing evidence for %s, which counts as level 0.", name, text.List(gates)))
+}
+
+func (p *page) tryFirst(s *weights.Score) {
+	var items []string
+	for _, st := range s.Ranking {
+		if st.TryFirstWhen == "" || st.Rank == nil {
+			continue
+		}
+		name := st.Name
+		if st.Focus != "" {
+			name += " (" + st.Focus + ")"
+		}
+		items = append(items, name+": "+st.TryFirstWhen)
+	}
+	if items != nil {
+		p.paragraph("Worth trying first when:")
+		p.list(items...)
+	}
+}
+
+// scoreSheet is everything in one table, headed by the keys of the JSON.
+func (p *page) scoreSheet(s *weights.Score) {
+	header := []string{"rank", "id", "name"}
+	for _, g := range s.Gates {
+		header = append(header, "points."+g.ID)
+	}
+	var rows [][]string
+	for _, st := range s.Ranking {
+		rows = append(rows, slices.Concat([]string{rankText(st, ""), st.ID, st.Name}, pointsText(st), []string{
+			adapterNames(st.Adapters, ""), strings.Join(st.KnockedOut, "; "), strings.Join(st.Missing, ", "),
+			st.Checked, strconv.Itoa(st.AgeDays), st.TryFirstWhen,
+		}))
+	}
+	p.table(append(header, "evidence_score", "fit_bonus", "total", "adapters", "knocked_out", "missing", "checked", "age_days", "try_first_when"), rows)
+}
+
+func rankText(st weights.Standing, none string) string {
+	if st.Rank == nil {
+		return none
+	}
+	return strconv.Itoa(*st.Rank)
+}
+
+// pointsText is each gate's points, then the evidence score, the bonus and the total.
+// Nothing is rounded: totals that differ must not look equal.
+func pointsText(st weights.Standing) []string {
+	cells := make([]string, 0, len(st.Points)+3)
+	for _, n := range st.Points {
+		cells = append(cells, n.String())
+	}
+	return append(cells, st.EvidenceScore.String(), st.FitBonus.String(), st.Total.String())
+}
+
+// basis names the files that were used, and gives the notes on them.
+func (p *page) basis(b weights.Basis) {
+	p.paragraph("%s", BasisSentence(b))
+	for _, note := range b.Notes {
+		p.paragraph("%s", note)
+	}
+}
+
+// BasisSentence names the files that a result was made from, with the date and age of the evidence.
+func BasisSentence(b weights.Basis) string {
+	s := fmt.Sprintf("From %s, reviewed %s (%s on %s)", b.Evidence, b.Reviewed, ageText(b.AgeDays), b.AsOf)
+	if b.Config != "" {
+		s += ", and " + b.Config
+	}
+	return s + "."
+}
+
+func ageText(days int) string {
+	if days < 0 {
+		return text.Count(-days, "day") + " in the future"
+	}
+	return text.Count(days, "day") + " old"
+}

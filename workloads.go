@@ -1,0 +1,159 @@
+package fitproof
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math/big"
+	"path/filepath"
+	"slices"
+
+	"fitproof.example/fitproof/evidence"
+	"fitproof.example/fitproof/internal/exact"
+	"fitproof.example/fitproof/internal/text"
+	"fitproof.example/fitproof/weights"
+)
+
+// equalWeights is the built-in workload for gates that the others do not know.
+const equalWeights = "equal-weights"
+
+// builtinWorkloads apply when no file has any. The first is the default.
+// Evidence that adds gates to the shipped four, or only drops some, keeps their weights.
+func builtinWorkloads(f *evidence.File) []weights.Workload {
+	shipped := map[string]int64{"replay": 2, "tool-effect": 4, "memory": 4, "outcome": 5}
+	known, equal := map[string]*big.Rat{}, map[string]*big.Rat{}
+	for _, gate := range f.GateIDs() {
+		equal[gate] = big.NewRat(1, 1)
+		if n, ok := shipped[gate]; ok {
+			known[gate] = big.NewRat(n, 1)
+		}
+	}
+	if len(known) < min(len(shipped), len(f.Gates)) {
+		return []weights.Workload{{ID: equalWeights, Weights: equal}}
+	}
+	var all []weights.Workload
+	for _, id := range []string{"stateful-tool", "multi-turn-simulation", "dataset-lineage", "pytest-regression"} {
+		all = append(all, weights.Workload{ID: id, Weights: maps.Clone(known), FitBonus: big.NewRat(3, 1)})
+	}
+	return all
+}
+
+// WorkloadsFor returns the workloads that apply to this evidence: the file's, once checked, or else built-in ones.
+func (c *Config) WorkloadsFor(f *evidence.File) ([]weights.Workload, error) {
+	if len(c.Workloads) == 0 {
+		return builtinWorkloads(f), nil
+	}
+	for _, w := range c.Workloads {
+		if e, bad := errors.AsType[*weights.WorkloadError](w.Check(f)); bad {
+			return nil, c.errorAt(append([]string{"workloads", w.ID}, e.Key...), e.Cause, e.Next)
+		}
+	}
+	return slices.Clone(c.Workloads), nil
+}
+
+func (c *Config) errorAt(key []string, cause, next string) error {
+	if c.source == nil {
+		return &text.Error{File: c.Path, Cause: cause, Next: next}
+	}
+	return c.source.Find(key...).Errorf(next, "%s", cause)
+}
+
+// choose finds the workload that was asked for, or the default.
+func (c *Config) choose(all []weights.Workload, asked string) (int, error) {
+	var ids []string
+	for _, w := range all {
+		ids = append(ids, w.ID)
+	}
+	unknown := func(id string) string { return fmt.Sprintf("unknown workload %q", text.Clip(id, 60)) }
+	switch {
+	case c.Workload != "" && !slices.Contains(ids, c.Workload):
+		return 0, c.errorAt([]string{"workload"}, unknown(c.Workload), text.Suggest(c.Workload, ids))
+	case asked != "" && !slices.Contains(ids, text.ID(asked)):
+		where := "is not built in for these gates"
+		if len(c.Workloads) > 0 {
+			where = "is not in " + c.Path
+		}
+		return 0, &text.Error{File: "--workload", Cause: unknown(asked) + ", which " + where, Next: text.Suggest(asked, ids)}
+	case asked != "":
+		return slices.Index(ids, text.ID(asked)), nil
+	case c.Workload != "":
+		return slices.Index(ids, c.Workload), nil
+	case len(c.Workloads) > 1:
+		return 0, c.errorAt([]string{"workloads"}, "there are several workloads and no default",
+			fmt.Sprintf("put workload = %q at the top, or pass --workload and %s", ids[0], text.Suggest("", ids)))
+	}
+	return 0, nil
+}
+
+// override lays the weights and the bonus of the options over w.
+func (o Options) override(w weights.Workload, f *evidence.File) (weights.Workload, error) {
+	w.Weights = maps.Clone(w.Weights)
+	for gate, weight := range o.Weights {
+		w.Weights[text.ID(gate)] = weight
+	}
+	if o.Bonus != nil {
+		w.FitBonus = o.Bonus
+	}
+	e, bad := errors.AsType[*weights.WorkloadError](w.Check(f))
+	switch {
+	case !bad:
+		return w, nil
+	case e.Key[0] == "fit_bonus":
+		return w, &text.Error{File: "--bonus", Cause: e.Cause, Next: e.Next}
+	}
+	return w, &text.Error{File: "--weight", Cause: e.Cause, Next: e.Next}
+}
+
+// notes says which weights the user did not choose, and which choices have no effect.
+func (in *Inputs) notes(o Options) (notes []string) {
+	note := func(format string, args ...any) { notes = append(notes, fmt.Sprintf(format, args...)) }
+	w, f := in.Workload, in.Evidence
+	given := map[string]bool{}
+	for gate := range o.Weights {
+		given[text.ID(gate)] = true
+	}
+	var overridden, leftOut []string
+	for _, gate := range f.GateIDs() {
+		if given[gate] {
+			overridden = append(overridden, gate+" = "+exact.Decimal(w.Weights[gate]))
+		} else if w.Weights[gate] == nil {
+			leftOut = append(leftOut, gate)
+		}
+	}
+	if o.Bonus != nil {
+		overridden = append(overridden, "the fit bonus = "+exact.Decimal(o.Bonus))
+	}
+	if overridden != nil {
+		note("Set on the command line: %s.", text.List(overridden))
+	}
+	if len(in.Config.Workloads) == 0 {
+		notes = append(notes, in.builtinNotes(len(given))...)
+	}
+	if leftOut != nil {
+		note("The workload gives no weight to %s, so that evidence counts for nothing. Give each a weight; 0 says that this is meant.", text.List(leftOut))
+	}
+	if w.FitBonus != nil && w.FitBonus.Sign() > 0 && !slices.ContainsFunc(f.Candidates, w.Fits) {
+		note(`No candidate gets the fit bonus, since none has %s in its "fits".`, w.ID)
+	}
+	return notes
+}
+
+// builtinNotes owns up to built-in weights. given is how many of them the user replaced.
+func (in *Inputs) builtinNotes(given int) (notes []string) {
+	const choose = "Choose your own with --weight, or in " + ConfigFile + " ('fitproof init' writes one)."
+	other := ""
+	if given > 0 {
+		other = "other "
+	}
+	switch {
+	case given == len(in.Evidence.Gates):
+	case in.Workload.ID == equalWeights:
+		notes = append(notes, "The built-in workloads do not know these gates, so every "+other+"gate has the weight 1. "+choose)
+	default:
+		notes = append(notes, "The "+other+"weights are the built-in ones. "+choose)
+	}
+	if beside := filepath.Join(filepath.Dir(in.Evidence.Path), ConfigFile); in.Config.Path == "" && !absent(beside) {
+		notes = append(notes, beside+" lies beside the evidence but was not read; name it with --config.")
+	}
+	return notes
+}
