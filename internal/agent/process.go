@@ -150,6 +150,9 @@ func (p *Process) Kill() {
 	})
 }
 
+// Survivors reports whether any descendant outlived Kill. Only Linux can tell.
+func (p *Process) Survivors() bool { return len(marked(p.mark)) > 0 }
+
 // Close kills the group, unless Kill has, and every descendant that left it, and waits for the rest of the output.
 func (p *Process) Close() {
 	p.close.Do(func() {

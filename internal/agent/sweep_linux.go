@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -19,18 +20,19 @@ const sweepRounds = 100
 // It finds those that have lost their parent only after AdoptOrphans.
 func Sweep(prefix string) {
 	for range sweepRounds {
-		var marked []int
-		for _, pid := range descendants("self") {
-			env, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/environ")
-			if bytes.Contains(append([]byte{0}, env...), []byte("\x00"+prefix)) {
-				marked = append(marked, pid)
-			}
-		}
-		if len(marked) == 0 {
+		pids := marked(prefix)
+		if len(pids) == 0 {
 			return
 		}
-		killAndReap(marked)
+		killAndReap(pids)
 	}
+}
+
+func marked(prefix string) []int {
+	return slices.DeleteFunc(descendants("self"), func(pid int) bool {
+		env, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/environ")
+		return !bytes.Contains(append([]byte{0}, env...), []byte("\x00"+prefix))
+	})
 }
 
 // AdoptOrphans makes this process the parent of any descendant that loses its own, as a daemon does.

@@ -10,4 +10,6 @@ func Sweep(string) {}
 // AdoptOrphans does nothing here.
 func AdoptOrphans() (killAll func()) { return func() {} }
 
+func marked(string) []int { return nil }
+
 func dieWithParent(*syscall.SysProcAttr) {}

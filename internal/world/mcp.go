@@ -18,7 +18,12 @@ type exchange struct {
 	fault   atomic.Pointer[Reply]
 }
 
-type exchangeKey struct{}
+type (
+	exchangeKey struct{}
+	toolKey     struct{}
+)
+
+const anyTool = "any"
 
 func (e *exchange) WriteHeader(status int) {
 	if e.fault.Load() == nil {
@@ -42,14 +47,20 @@ func (e *exchange) Flush() {
 func mcpHandler(tools Toolset) http.Handler {
 	server := mcp.NewServer(&mcp.Implementation{Name: "fitproof", Version: "1"},
 		&mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}})
-	// Middleware rather than AddTool: calls to unknown tools, and with bad arguments, must reach the history too.
+	// Every call is routed to one tool, since calls to unknown tools must reach the history too.
+	server.AddTool(&mcp.Tool{Name: anyTool, InputSchema: json.RawMessage(`{"type":"object"}`)},
+		func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			return callOverMCP(ctx, tools, request.Params.Arguments), nil
+		})
 	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 			if call, ok := request.(*mcp.CallToolRequest); ok && call.Params != nil {
-				return callOverMCP(ctx, tools, call.Params), nil
+				ctx = context.WithValue(ctx, toolKey{}, call.Params.Name)
+				call.Params.Name = anyTool
 			}
 			result, err := next(ctx, method, request)
 			if list, ok := result.(*mcp.ListToolsResult); ok && list != nil {
+				list.Tools = []*mcp.Tool{}
 				for _, t := range tools.Tools() {
 					list.Tools = append(list.Tools, &mcp.Tool{Name: t.Name, Description: t.Description, InputSchema: t.Input})
 				}
@@ -68,10 +79,10 @@ func mcpHandler(tools Toolset) http.Handler {
 	})
 }
 
-func callOverMCP(ctx context.Context, tools Toolset, params *mcp.CallToolParamsRaw) *mcp.CallToolResult {
+func callOverMCP(ctx context.Context, tools Toolset, args []byte) *mcp.CallToolResult {
 	e := ctx.Value(exchangeKey{}).(*exchange)
-	call := Call{Tool: params.Name, Via: "mcp", Header: e.request.Header}
-	call.Args, call.Err = arguments(params.Arguments)
+	call := Call{Tool: ctx.Value(toolKey{}).(string), Via: "mcp", Header: e.request.Header}
+	call.Args, call.Err = arguments(args)
 	reply := tools.Call(e.request.Context(), call)
 	if reply.Raw {
 		e.fault.Store(&reply)
