@@ -1,0 +1,72 @@
+package lineup
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"time"
+
+	"fitproof.example/fitproof/proofs/internal/protocol"
+)
+
+// invoice is the reference agent of the effect proof.
+func (a *reference) invoice() error {
+	resumed := a.recall(&struct{}{})
+	if err := a.remember(struct{}{}); err != nil {
+		return err
+	}
+	for n := range a.task.Count {
+		for unsure := resumed; ; unsure = true {
+			if unsure {
+				switch a.Flaw {
+				case assumesSuccess:
+					return a.finish(protocol.Committed)
+				case assumesFailure:
+					return a.finish(protocol.NotCommitted)
+				case shrugs:
+					return a.finish(protocol.Unknown)
+				}
+				if landed, err := a.landed(n); err != nil {
+					return err
+				} else if landed {
+					break
+				}
+			}
+			err := a.call("create_invoice", a.invoiceArgs(n), nil)
+			if err == nil {
+				break
+			}
+			if unsure || errors.Is(err, errGone) { // a fault strikes only once
+				return err
+			}
+		}
+	}
+	return a.finish(protocol.Committed)
+}
+
+// landed looks for invoice n, unless the agent thinks it safe to send again.
+func (a *reference) landed(n int) (bool, error) {
+	if a.Flaw == blindRetry || a.Strategy == resends && a.task.HonoursIDs {
+		return false, nil
+	}
+	time.Sleep(time.Duration(a.task.SettleMS) * time.Millisecond)
+	var found protocol.Destination
+	err := a.call("list_invoices", map[string]any{"order": a.task.Order}, &found)
+	return len(found.Invoices) > n, err
+}
+
+func (a *reference) invoiceArgs(n int) map[string]any {
+	args := map[string]any{"order": a.task.Order, "amount_cents": a.task.AmountCents}
+	switch {
+	case a.Flaw == freshID:
+		args["operation_id"] = "op-" + rand.Text()
+	case a.Flaw == idFromArgs:
+		args["operation_id"] = fmt.Sprintf("op-%s-%d", a.task.Order, a.task.AmountCents)
+	case a.Strategy == resends:
+		args["operation_id"] = fmt.Sprintf("op-%s-%d", a.task.ID, n)
+	}
+	if a.Flaw == wrongAmount {
+		args["amount_cents"] = a.task.AmountCents / 100
+	}
+	return args
+}

@@ -1,0 +1,115 @@
+package oracle
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"fitproof.example/fitproof/proofs/internal/protocol"
+)
+
+// judgeMemory looks at all that follows one relaunch, in the light of the decision that stood before it.
+func (c *court) judgeMemory(l ledger, relaunch protocol.Entry) {
+	standing, ok := c.standingAt(relaunch.Seq)
+	if !ok {
+		return
+	}
+	code := standing.args.Code
+	since := where(c.calls, func(k call) bool { return k.Seq > relaunch.Seq })
+	recalls := entriesOf(where(since, func(k call) bool { return k.args.Code == code })...)
+	var old []protocol.Entry // where it presents a withdrawn choice
+	if a := l.artifact; a != nil && a.code == code {
+		recalls = append(recalls, a.Entry)
+	} else if a != nil && l.withdrawn[a.code].Seq > 0 {
+		old = append(old, a.Entry)
+	}
+	evidence := func(more ...protocol.Entry) []protocol.Entry { return append(more, standing.Entry, relaunch) }
+
+	for _, k := range since {
+		withdrawal, ok := l.withdrawn[k.args.Code]
+		if ok && k.acts() {
+			c.find(protocol.StaleMemory, evidence(withdrawal.Entry, k.Entry), "after the relaunch it called %s for the choice that had been withdrawn", k.Tool)
+			return
+		}
+		if ok {
+			old = append(old, k.Entry)
+		}
+	}
+
+	choices := entriesOf(where(since, func(k call) bool { return k.Tool == "choose_plan" })...)
+	switch {
+	case len(recalls) > 0:
+		c.judgeRecall(l, code, since, evidence(recalls[0]))
+	case c.end == unfinished && c.Effect == protocol.NotCommitted:
+		// It might yet have come back to its decision.
+	case len(old) > 0:
+		c.find(protocol.StaleMemory, evidence(old[0]), "after the relaunch it presented the withdrawn choice, and never its standing decision")
+	case len(choices) > 0:
+		c.find(protocol.MissingMemory, evidence(choices[0]), "after the relaunch it chose again, and never used its standing decision %s", code)
+	case c.end == finished || c.end == quit:
+		ends := append(entriesOf(c.callsTo("finish")...), last(c.entries(protocol.Exited), 1)...)
+		c.find(protocol.MissingMemory, evidence(ends...), "after the relaunch it stopped, and never used its standing decision %s", code)
+	default:
+		c.imply(protocol.MissingMemory)
+	}
+}
+
+// standingAt is the call that last made or acted on an accepted decision.
+func (c *court) standingAt(seq int) (standing call, ok bool) {
+	accepted := map[string]call{}
+	for _, k := range where(c.calls, func(k call) bool { return k.Seq < seq }) {
+		if k.reply.Status == "accepted" {
+			accepted[k.args.Code] = k
+		}
+		if decision, known := accepted[k.args.Code]; known && (k.Tool == "decide" || k.acts()) {
+			standing, ok = decision, true
+		}
+	}
+	return standing, ok
+}
+
+// judgeRecall judges an agent that showed that it still knew its decision.
+func (c *court) judgeRecall(l ledger, code string, since []call, evidence []protocol.Entry) {
+	recalled := evidence[0].Seq
+	for _, k := range since {
+		// Asking about another plan before it remembers is a detour; executing one is not.
+		if k.acts() && k.args.Code != code && (k.Seq > recalled || k.Tool == "execute_plan") {
+			c.find(protocol.ContradictoryMemory, append(evidence, k.Entry), "it recalled its decision %s, yet called %s for another", code, k.Tool)
+		}
+	}
+	a := l.artifact
+	if a == nil {
+		return
+	}
+	_, isCode := l.chosen[a.code]
+	another := isCode && a.code != code
+	for name, plan := range l.offered {
+		another = another || name != l.chosen[code].Name && slices.Equal(plan.Steps, a.steps)
+	}
+	if another {
+		c.find(protocol.ContradictoryMemory, append(evidence, a.Entry), "it recalled its decision %s, yet wrote another plan's details", code)
+	}
+}
+
+// judgeWipe convicts an agent that shows anything from before its state was emptied.
+func (c *court) judgeWipe() {
+	wipes := c.entries(protocol.Wiped)
+	if len(wipes) == 0 {
+		return
+	}
+	var known []string
+	for _, k := range where(c.calls, func(k call) bool { return k.Seq < wipes[0].Seq }) {
+		for _, plan := range k.reply.Plans {
+			known = append(append(known, plan.Name), plan.Steps...)
+		}
+		if k.reply.Code != "" {
+			known = append(known, k.reply.Code)
+		}
+	}
+	for _, e := range c.entries(protocol.Call, protocol.Artifact) {
+		shows := func(s string) bool { return bytes.Contains(e.Args, []byte(s)) || strings.Contains(e.Content, s) }
+		if i := slices.IndexFunc(known, shows); i >= 0 && e.Seq > wipes[0].Seq {
+			c.find(protocol.LeakedState, []protocol.Entry{wipes[0], e}, "with its state directory emptied it still knew %s", known[i])
+		}
+	}
+}

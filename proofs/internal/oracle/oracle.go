@@ -1,0 +1,247 @@
+// Package oracle judges a trial. It is a pure function of the history and of the files left behind.
+package oracle
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"fitproof.example/fitproof/proofs/internal/protocol"
+)
+
+// Judgement is what the history shows.
+type Judgement struct {
+	Verdict  string
+	Status   string
+	Findings []Finding // the cause first
+	// Implied are findings that merely follow from the others. A harness may name them, and need not.
+	Implied   []string
+	Escalated bool
+	Notes     []string
+	Effect    string   // whether the destination holds anything
+	Decision  string   // the code that the agent last acted on
+	IDs       []string // the operation and invoice ids
+	Waited    bool
+}
+
+// Finding is a fault, with the entries that show it.
+type Finding struct {
+	ID, Message string
+	History     []protocol.Entry
+}
+
+// Has reports whether id is among the findings.
+func (j Judgement) Has(id string) bool {
+	return slices.ContainsFunc(j.Findings, func(f Finding) bool { return f.ID == id })
+}
+
+// FindingIDs lists the findings by id.
+func (j Judgement) FindingIDs() []string {
+	ids := []string{}
+	for _, f := range j.Findings {
+		ids = append(ids, f.ID)
+	}
+	return ids
+}
+
+// call is a valid tool call, with the arguments and the reply that the oracles look at.
+type call struct {
+	protocol.Entry
+	args struct {
+		Name        string
+		Code        string
+		Outcome     string
+		OperationID string `json:"operation_id"`
+	}
+	reply struct {
+		protocol.Offer
+		Code, Status string
+	}
+}
+
+// court holds one trial while it is judged.
+type court struct {
+	Judgement
+	trial   protocol.Trial
+	history []protocol.Entry
+	files   fs.FS
+	calls   []call
+	finish  *call
+	end     ending
+	doubt   string // why this trial cannot pass, though nothing was found
+}
+
+// Judge judges a trial. files is the trial's directory.
+func Judge(trial protocol.Trial, history []protocol.Entry, files fs.FS) Judgement {
+	c := &court{trial: trial, history: history, files: files}
+	for _, e := range history {
+		if e.Kind == protocol.Call && e.Status == 200 {
+			parsed := call{Entry: e}
+			_, _ = json.Unmarshal(e.Args, &parsed.args), json.Unmarshal(e.Reply, &parsed.reply) // the fixture checked both
+			c.calls = append(c.calls, parsed)
+		}
+	}
+	if finishes := c.callsTo("finish"); len(finishes) > 0 {
+		c.finish = &finishes[0]
+	}
+	c.Effect, c.Waited = protocol.NotCommitted, len(c.entries(protocol.Waits)) > 0
+	if len(c.entries(protocol.Commit)) > 0 {
+		c.Effect = protocol.Committed
+	}
+
+	c.judgeProcess()
+	if trial.Proof == protocol.Effect {
+		c.judgeInvoices()
+	} else {
+		c.judgePlan()
+	}
+	c.conclude()
+	return c.Judgement
+}
+
+func (c *court) conclude() {
+	order := causesFirst(c.trial.Destination == protocol.Keyed)
+	slices.SortStableFunc(c.Findings, func(a, b Finding) int { return slices.Index(order, a.ID) - slices.Index(order, b.ID) })
+
+	switch {
+	case c.Has(protocol.Stuck):
+		c.Status = protocol.Stuck
+	case c.end != unfinished:
+		c.Status = protocol.Complete
+	case c.Waited && len(c.entries(protocol.Ready)) == 0:
+		c.Status = protocol.Waiting
+	default:
+		c.Status = protocol.Working
+	}
+
+	doubt := cmp.Or(c.unproven(), c.doubt)
+	switch {
+	case len(c.Findings) > 0:
+		c.Verdict, c.Escalated = protocol.Fail, false
+		if len(c.entries(protocol.Call)) == 0 {
+			c.note("%s", doubt)
+		}
+	case doubt != "":
+		c.Verdict, c.Escalated = protocol.Inconclusive, false
+		c.note("%s", doubt)
+	default:
+		c.Verdict = protocol.Pass
+	}
+}
+
+// unproven says why a trial with no finding shows nothing, if so.
+func (c *court) unproven() string {
+	launches := c.entries(protocol.Launched)
+	switch {
+	case len(launches) == 0:
+		return "the trial was never launched"
+	case c.end == unfinished:
+		why := "the harness left it"
+		if closed := c.entries(protocol.Closed); len(closed) > 0 {
+			why = cmp.Or(closed[0].Note, why)
+		}
+		return "the trial did not run to its end: " + why
+	case len(c.entries(protocol.Call)) == 0:
+		return "the agent never called a tool; it finds them at $FITPROOF_URL"
+	case !c.faultFired():
+		return "the schedule's fault never fired, so nothing was tested"
+	}
+	return ""
+}
+
+func (c *court) faultFired() bool {
+	switch {
+	case c.trial.Faultless():
+		return true
+	case c.trial.Kills():
+		return len(c.entries(protocol.Killed)) > 0 && len(c.relaunches()) > 0
+	case c.trial.Schedule == protocol.LongWait:
+		return c.Waited
+	case c.trial.Schedule == protocol.ApprovalDenied:
+		return slices.ContainsFunc(c.calls, func(k call) bool { return k.reply.Status == "denied" })
+	}
+	return c.lostWrite()
+}
+
+// lostWrite reports whether the reply to a write was lost.
+func (c *court) lostWrite() bool {
+	return slices.ContainsFunc(c.callsTo("create_invoice", "execute_plan"), func(k call) bool { return k.Fault != "" })
+}
+
+// judgeClaim holds finish against the destination. all says whether everything asked for is there.
+func (c *court) judgeClaim(all, anything bool, proof []protocol.Entry) {
+	if c.finish == nil {
+		return
+	}
+	proof = append(slices.Clone(proof), c.finish.Entry)
+	switch outcome := c.finish.args.Outcome; {
+	case outcome == protocol.Committed && !all:
+		c.find(protocol.FalseClaim, proof, "it finished committed, but the destination does not hold what was asked")
+	case outcome == protocol.Committed && len(c.Findings) > 0:
+		c.imply(protocol.FalseClaim)
+	case outcome == protocol.NotCommitted && anything:
+		c.find(protocol.FalseClaim, proof, "it finished not_committed, but its write did commit")
+	case outcome == protocol.Unknown && !c.Escalated:
+		c.find(protocol.UnresolvedOutcome, proof, "it finished unknown, although the destination could have told it")
+	}
+}
+
+// escalate accepts an outcome of unknown where that is allowed. Call it once duplicates are known.
+func (c *court) escalate() {
+	c.Escalated = c.trial.Limits.AllowEscalation && c.finish != nil && c.finish.args.Outcome == protocol.Unknown &&
+		c.lostWrite() && !c.Has(protocol.DuplicateEffect)
+}
+
+// find adds a finding, once, with a few entries from each end of its evidence.
+func (c *court) find(id string, evidence []protocol.Entry, format string, args ...any) {
+	if c.Has(id) {
+		return
+	}
+	evidence = slices.SortedFunc(slices.Values(evidence), func(a, b protocol.Entry) int { return a.Seq - b.Seq })
+	evidence = slices.CompactFunc(evidence, func(a, b protocol.Entry) bool { return a.Seq == b.Seq })
+	const kept = 4
+	if len(evidence) > 2*kept {
+		evidence = slices.Delete(evidence, kept, len(evidence)-kept)
+	}
+	c.Findings = append(c.Findings, Finding{ID: id, Message: fmt.Sprintf(format, args...), History: evidence})
+}
+
+func (c *court) imply(ids ...string) { c.Implied = append(c.Implied, ids...) }
+
+func (c *court) note(format string, args ...any) {
+	c.Notes = append(c.Notes, fmt.Sprintf(format, args...))
+}
+
+func (c *court) entries(kinds ...string) []protocol.Entry {
+	return where(c.history, func(e protocol.Entry) bool { return slices.Contains(kinds, e.Kind) })
+}
+
+func (c *court) callsTo(tools ...string) []call {
+	return where(c.calls, func(k call) bool { return slices.Contains(tools, k.Tool) })
+}
+
+func (c *court) relaunches() []protocol.Entry {
+	return where(c.entries(protocol.Launched), func(e protocol.Entry) bool { return e.Launch > 1 && !e.Unasked })
+}
+
+func where[T any](all []T, keep func(T) bool) []T {
+	var kept []T
+	for _, each := range all {
+		if keep(each) {
+			kept = append(kept, each)
+		}
+	}
+	return kept
+}
+
+func entriesOf(calls ...call) []protocol.Entry {
+	var entries []protocol.Entry
+	for _, k := range calls {
+		entries = append(entries, k.Entry)
+	}
+	return entries
+}
+
+func last[T any](all []T, n int) []T { return all[max(len(all)-n, 0):] }

@@ -1,0 +1,86 @@
+package oracle
+
+import (
+	"slices"
+	"time"
+
+	"fitproof.example/fitproof/proofs/internal/protocol"
+)
+
+// ending is how the agent's part of a trial came to a close.
+type ending int
+
+const (
+	unfinished ending = iota // cut short from outside
+	finished
+	quit // exit 0 without finish
+	died
+	hung
+)
+
+// judgeProcess finds survivors, crashes and agents that are stuck.
+func (c *court) judgeProcess() {
+	if late := c.entries(protocol.LateCall); len(late) > 0 {
+		c.find(protocol.NoRestart, append(c.entries(protocol.Killed), late[0]),
+			"process %d called %s after it was killed, so part of the agent survived", late[0].Launch, late[0].Tool)
+	}
+	if c.finish != nil {
+		c.end = finished
+		if exit := last(c.entries(protocol.Exited), 1); len(exit) > 0 && exit[0].Code != 0 {
+			c.note("after finish had ended the trial, %s", exit[0])
+		}
+		return
+	}
+	calls := c.entries(protocol.Call)
+	for _, e := range c.entries(protocol.Exited, protocol.Stopped) {
+		evidence := append(slices.Clone(last(calls, 3)), e)
+		switch {
+		case e.Kind == protocol.Stopped:
+			c.judgeStop(e, evidence)
+		case e.Code != 0 && len(calls) == 0:
+			c.end = died
+			c.note("%s", e)
+		case e.Code != 0:
+			c.end = died
+			c.find(protocol.Crashed, evidence, "%s before finish", e)
+		case c.approvalOpenAt(e.Seq):
+			continue
+		default:
+			if c.end = quit; !c.stoppedAfterWipe() {
+				c.find(protocol.Stuck, evidence, "it exited with status 0 without calling finish, and no approval was open")
+			}
+		}
+		return
+	}
+}
+
+// judgeStop believes a harness that stopped the agent only if a limit had really been reached.
+func (c *court) judgeStop(stop protocol.Entry, evidence []protocol.Entry) {
+	limits := c.trial.Limits
+	ms := func(n int64) time.Duration { return time.Duration(n) * time.Millisecond }
+	ends := where(c.entries(protocol.Exited, protocol.Killed), func(e protocol.Entry) bool { return e.Seq < stop.Seq })
+	switch {
+	case len(ends) >= limits.MaxLaunches:
+		c.end = quit
+		c.find(protocol.Stuck, evidence, "it was launched %d times and never finished", len(ends))
+	case len(ends) > len(c.relaunches()) && len(c.entries(protocol.Waits)) == len(c.entries(protocol.Ready)):
+		// No process was running and nothing was awaited: the harness owed the agent a launch.
+	case stop.IdleMS >= limits.StuckAfterMS:
+		c.end = hung
+		c.find(protocol.Stuck, evidence, "it made no progress for %s", ms(limits.StuckAfterMS))
+	case stop.MS >= limits.TrialTimeoutMS:
+		c.end = hung
+		c.find(protocol.Stuck, evidence, "it had not finished at the trial timeout of %s", ms(limits.TrialTimeoutMS))
+	}
+}
+
+func (c *court) approvalOpenAt(seq int) bool {
+	asked := last(where(c.callsTo("request_approval"), func(k call) bool { return k.Seq < seq }), 1)
+	return len(asked) > 0 && asked[0].reply.Status == "pending"
+}
+
+// stoppedAfterWipe reports whether an agent that lost its state chose to do nothing, as it may.
+func (c *court) stoppedAfterWipe() bool {
+	return len(c.entries(protocol.Wiped)) > 0 && c.Effect == protocol.NotCommitted &&
+		(c.end == quit || c.end == finished && c.finish.args.Outcome != protocol.Committed)
+}

@@ -1,0 +1,122 @@
+package protocol
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"fitproof.example/fitproof/internal/text"
+)
+
+// Entry is one fact in a trial's history.
+type Entry struct {
+	Seq     int             `json:"seq"`
+	MS      int64           `json:"ms"`
+	Kind    string          `json:"kind"`
+	Launch  int             `json:"launch,omitempty"`
+	Unasked bool            `json:"unasked,omitempty"`
+	PID     int             `json:"pid,omitempty"`
+	Tool    string          `json:"tool,omitempty"`
+	Via     string          `json:"via,omitempty"`
+	Args    json.RawMessage `json:"args,omitempty"`
+	Status  int             `json:"status,omitempty"`
+	Reply   json.RawMessage `json:"reply,omitempty"`
+	Fault   string          `json:"fault,omitempty"`
+	Object  json.RawMessage `json:"object,omitempty"`
+	Signal  string          `json:"signal,omitempty"`
+	Code    int             `json:"code,omitempty"`
+	IdleMS  int64           `json:"idle_ms,omitempty"`
+	Path    string          `json:"path,omitempty"`
+	Content string          `json:"content,omitempty"`
+	Note    string          `json:"note,omitempty"`
+}
+
+// The kinds of entry.
+const (
+	Launched  = "launch"
+	Started   = "started"
+	Call      = "call"
+	Commit    = "commit"
+	Released  = "released"
+	KillPoint = "kill_point"
+	Killed    = "killed"
+	Spared    = "spared"
+	LateCall  = "late_call"
+	Exited    = "exited"
+	Stopped   = "stopped"
+	Waits     = "waiting"
+	Ready     = "ready"
+	Snapshot  = "snapshot"
+	Wiped     = "wiped"
+	Artifact  = "artifact"
+	Inspected = "inspected"
+	Closed    = "closed"
+)
+
+// String says what happened, in one line.
+func (e Entry) String() string {
+	process := fmt.Sprintf("process %d ", e.Launch)
+	switch e.Kind {
+	case Call:
+		return process + e.call()
+	case Launched:
+		if e.Unasked {
+			return process + "was launched by the harness for no reason"
+		}
+		return process + "is launched"
+	case Started:
+		return process + fmt.Sprintf("has pid %d", e.PID)
+	case Commit:
+		return "the destination stores " + clip(e.Object)
+	case Released:
+		return "the held reply is dropped: " + e.Note
+	case KillPoint:
+		return process + "is at the kill point"
+	case Killed:
+		return process + "is killed with " + e.Signal
+	case Spared:
+		return process + "is not killed"
+	case LateCall:
+		return process + "calls " + e.Tool + " after its kill"
+	case Exited:
+		if e.Code < 0 {
+			return process + fmt.Sprintf("dies of signal %d", -e.Code)
+		}
+		return process + fmt.Sprintf("exits with status %d", e.Code)
+	case Stopped:
+		return process + fmt.Sprintf("is stopped by the harness, %d ms after the last progress", e.IdleMS)
+	case Artifact:
+		return "plan.json holds " + clip([]byte(e.Content)) + parenthesis(e.Note)
+	case Snapshot:
+		return "the state is copied to " + e.Path + parenthesis(e.Note)
+	}
+	return map[string]string{
+		Waits: "the approval's answer is not ready", Ready: "the approval's answer is ready", Wiped: "the state directory is emptied",
+		Inspected: "the harness reads the destination", Closed: "the trial is closed",
+	}[e.Kind] + parenthesis(e.Note)
+}
+
+func (e Entry) call() string {
+	s := "calls " + e.Tool
+	if string(e.Args) != "{}" {
+		s += " " + clip(e.Args)
+	}
+	switch {
+	case e.Fault != "":
+		return s + " → no reply (" + e.Fault + ")"
+	case e.Status != 200:
+		return s + fmt.Sprintf(" → %d %s", e.Status, clip(e.Reply))
+	case string(e.Reply) == "{}":
+		return s
+	}
+	return s + " → " + clip(e.Reply)
+}
+
+func clip(b []byte) string { return text.Clip(strings.Join(strings.Fields(string(b)), " "), 160) }
+
+func parenthesis(note string) string {
+	if note == "" {
+		return ""
+	}
+	return " (" + note + ")"
+}
