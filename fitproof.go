@@ -50,30 +50,48 @@ type Inputs struct {
 
 // Load reads the evidence and the configuration, and settles the workload.
 func Load(o Options) (*Inputs, error) {
-	f, err := LoadEvidence(o.Evidence)
+	in, err := readInputs(o)
 	if err != nil {
 		return nil, err
 	}
-	c, err := LoadConfig(o.Config)
+	chosen, err := in.Config.choose(in.Workloads, o.Workload)
 	if err != nil {
 		return nil, err
 	}
-	all, err := c.WorkloadsFor(f)
-	if err != nil {
+	if in.Workload, err = o.override(in.Workloads[chosen], in.Evidence); err != nil {
 		return nil, err
 	}
-	chosen, err := c.choose(all, o.Workload)
-	if err != nil {
-		return nil, err
-	}
-	if all[chosen], err = o.override(all[chosen], f); err != nil {
-		return nil, err
-	}
-	year, month, day := cmp.Or(o.AsOf, time.Now()).Date()
-	in := &Inputs{Evidence: f, Config: c, Workload: all[chosen], Workloads: all, AsOf: time.Date(year, month, day, 0, 0, 0, 0, time.UTC)}
-	in.Basis = weights.BasisOf(f, in.AsOf)
-	in.Basis.Config, in.Basis.Notes = c.Path, slices.Clip(in.notes(o))
+	in.Workloads[chosen], in.Basis.Notes = in.Workload, slices.Clip(in.notes(o))
 	return in, nil
+}
+
+// LoadUnranked is Load for a job that ranks nothing. It checks all that was given,
+// but needs no default workload and makes no notes on weights. Do not use its Workload.
+func LoadUnranked(o Options) (*Inputs, error) {
+	in, err := readInputs(o)
+	if err != nil {
+		return nil, err
+	}
+	chosen, err := in.Config.choose(in.Workloads, cmp.Or(o.Workload, in.Config.Workload, in.Workloads[0].ID))
+	if err == nil {
+		_, err = o.override(in.Workloads[chosen], in.Evidence)
+	}
+	return in, err
+}
+
+func readInputs(o Options) (in *Inputs, err error) {
+	year, month, day := cmp.Or(o.AsOf, time.Now()).Date()
+	in = &Inputs{AsOf: time.Date(year, month, day, 0, 0, 0, 0, time.UTC)}
+	if in.Evidence, err = LoadEvidence(o.Evidence); err != nil {
+		return nil, err
+	}
+	if in.Config, err = LoadConfig(o.Config); err != nil {
+		return nil, err
+	}
+	in.Basis = weights.BasisOf(in.Evidence, in.AsOf)
+	in.Basis.Config = in.Config.Path
+	in.Workloads, err = in.Config.WorkloadsFor(in.Evidence)
+	return in, err
 }
 
 // LoadEvidence reads an evidence file. With no path it reads ./framework_evidence.json, or else the shipped one.

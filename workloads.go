@@ -58,12 +58,16 @@ func (c *Config) errorAt(key []string, cause, next string) error {
 	return c.source.Find(key...).Errorf(next, "%s", cause)
 }
 
-// choose finds the workload that was asked for, or the default.
-func (c *Config) choose(all []weights.Workload, asked string) (int, error) {
-	var ids []string
+func workloadIDs(all []weights.Workload) (ids []string) {
 	for _, w := range all {
 		ids = append(ids, w.ID)
 	}
+	return ids
+}
+
+// choose finds the workload that was asked for, or the default.
+func (c *Config) choose(all []weights.Workload, asked string) (int, error) {
+	ids := workloadIDs(all)
 	unknown := func(id string) string { return fmt.Sprintf("unknown workload %q", text.Clip(id, 60)) }
 	switch {
 	case c.Workload != "" && !slices.Contains(ids, c.Workload):

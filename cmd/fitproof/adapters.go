@@ -9,7 +9,6 @@ import (
 	"fitproof.example/fitproof"
 	"fitproof.example/fitproof/evidence"
 	"fitproof.example/fitproof/internal/text"
-	"fitproof.example/fitproof/weights"
 )
 
 func newAdapters() *cobra.Command {
@@ -24,35 +23,18 @@ to avoid, and the four oracles that stay with your application. No weight change
 	options := addRankingFlags(cmd)
 	addFormat(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		f, _, err := loadFacts(options)
+		in, err := fitproof.LoadUnranked(*options)
 		if err != nil {
 			return err
 		}
-		if f.Candidates, err = pickCandidates(f, args); err != nil {
+		if in.Evidence.Candidates, err = pickCandidates(in.Evidence, args); err != nil {
 			return err
 		}
-		adapters := weights.ListAdapters(f, options.AsOf)
+		adapters := in.Adapters()
 		noteBasis(cmd, adapters.Basis)
 		return output(cmd).Adapters(adapters)
 	}
 	return cmd
-}
-
-// loadFacts serves a command that ranks nothing. It checks whatever was given, but needs no default workload.
-func loadFacts(o *fitproof.Options) (*evidence.File, *fitproof.Config, error) {
-	if o.Workload != "" || len(o.Weights) > 0 || o.Bonus != nil {
-		in, err := fitproof.Load(*o)
-		if err != nil {
-			return nil, nil, err
-		}
-		return in.Evidence, in.Config, nil
-	}
-	f, err := fitproof.LoadEvidence(o.Evidence)
-	if err != nil {
-		return nil, nil, err
-	}
-	c, err := fitproof.LoadConfig(o.Config)
-	return f, c, err
 }
 
 // pickCandidates returns those that are named, or all if none is.
