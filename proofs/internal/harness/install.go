@@ -1,0 +1,174 @@
+package harness
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+)
+
+// install builds an environment in home, whose lock the caller holds.
+//
+// A virtual environment cannot be moved, so each attempt gets a new directory and the receipt names the one
+// that was finished. An installer that outlives a killed fitproof then writes where nobody looks.
+func (f Framework) install(ctx context.Context, home, version string, progress io.Writer) (_ *Environment, err error) {
+	python, err := findPython(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var node string
+	if f.node {
+		if node, err = findNode(ctx); err != nil {
+			return nil, err
+		}
+		if _, err := exec.LookPath("npm"); err != nil {
+			return nil, &NotInstalledError{"npm is not on PATH", nodeRemedy}
+		}
+	}
+	removeAttempts(home)
+	dir, err := os.MkdirTemp(home, "env-")
+	if err != nil {
+		return nil, unwritable(err)
+	}
+	defer func() {
+		if err != nil {
+			_ = os.RemoveAll(dir)
+		}
+	}()
+	for _, file := range f.manifest(version) {
+		if err := os.WriteFile(filepath.Join(dir, file.name), file.content, 0o644); err != nil {
+			return nil, unwritable(err)
+		}
+	}
+	e := f.environmentIn(dir)
+	e.node = node
+	fmt.Fprintf(progress, "Installing %s %s in %s\n", f.Name, version, home)
+	for _, s := range e.steps(python, version == f.Version) {
+		cmd := exec.CommandContext(ctx, s.command[0], s.command[1:]...)
+		cmd.Dir = dir
+		if err := s.run(ctx, cmd, progress); err != nil {
+			return nil, err
+		}
+	}
+	if err := e.load(ctx, progress); err != nil {
+		return nil, err
+	}
+	data, err := json.Marshal(receipt{receiptFormat, e.Version, filepath.Base(dir)})
+	if err != nil {
+		return nil, err
+	}
+	// A receipt that is cut short does not parse, and so counts as none.
+	if err := os.WriteFile(filepath.Join(home, receiptFile), data, 0o644); err != nil {
+		return nil, unwritable(err)
+	}
+	return e, nil
+}
+
+func removeAttempts(home string) {
+	entries, _ := os.ReadDir(home)
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), "env-") {
+			_ = os.RemoveAll(filepath.Join(home, entry.Name()))
+		}
+	}
+}
+
+// A step is one command of an installation.
+type step struct {
+	doing   string
+	command []string
+	remedy  string
+}
+
+func (e *Environment) steps(python string, locked bool) []step {
+	const doing = "making a Python environment"
+	network := "check the network and the registry's settings, and run again with --install"
+	if !locked {
+		network = "check that the release exists and that the network is up, and run again with --install"
+	}
+	venv := []string{python, "-m", "venv", "venv"}
+	needsVenv := "install Python's venv module (python3-venv on Debian) or uv, and run again with --install"
+	if e.framework.node {
+		npm := []string{"npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier"}
+		if locked {
+			npm[1] = "ci"
+		} else {
+			npm = append(npm, "--engine-strict")
+			network = "check that the release exists and runs on this Node, and run again with --install"
+		}
+		return []step{{doing, append(venv, "--without-pip"), needsVenv}, {"fetching packages with npm", npm, network}}
+	}
+	installer, install := "pip", []string{e.python, "-m", "pip", "install", "--no-input", "--disable-pip-version-check", "--no-compile"}
+	if _, err := exec.LookPath("uv"); err == nil {
+		venv = []string{"uv", "venv", "--no-project", "--python", python, "venv"}
+		installer, install = "uv", []string{"uv", "pip", "install", "--python", e.python}
+	}
+	if locked {
+		install = append(install, "--no-deps")
+	}
+	return []step{{doing, venv, needsVenv}, {"fetching packages with " + installer, append(install, "-r", "requirements.txt"), network}}
+}
+
+// load imports the harness once. That shows that it fits the release, and keeps the compiling of
+// the framework's modules out of the first time box.
+func (e *Environment) load(ctx context.Context, progress io.Writer) error {
+	launch, err := e.Prepare(e.dir, false)
+	if err != nil {
+		return unwritable(err)
+	}
+	defer launch.Close()
+	const script = "import harness, pathlib, sys; pathlib.Path(sys.argv[1]).write_text(harness.framework_version())"
+	versionFile := filepath.Join(e.dir, "release")
+	cmd := exec.CommandContext(ctx, e.python, "-c", script, versionFile)
+	cmd.Dir, cmd.Env = launch.Dir, launch.Env
+	s := step{doing: "loading the harness", remedy: "use the pinned release, or adapt a copy from fitproof init --harness " + e.framework.ID}
+	if err := s.run(ctx, cmd, progress); err != nil {
+		return err
+	}
+	release, err := os.ReadFile(versionFile)
+	e.Version = strings.TrimSpace(string(release))
+	return err
+}
+
+// run runs the step's command, with a line of progress at the start and every few seconds.
+func (s step) run(ctx context.Context, cmd *exec.Cmd, progress io.Writer) error {
+	fmt.Fprintf(progress, "  %s\n", s.doing)
+	var output strings.Builder
+	cmd.Stdout, cmd.Stderr = &output, &output
+	cmd.WaitDelay = time.Second
+	killGroupOnCancel(cmd)
+	done := make(chan error, 1)
+	go func() { done <- cmd.Run() }()
+	start, tick := time.Now(), time.Tick(15*time.Second)
+	for {
+		select {
+		case <-tick:
+			fmt.Fprintf(progress, "  still %s (%s)\n", s.doing, time.Since(start).Round(time.Second))
+		case err := <-done:
+			switch {
+			case ctx.Err() != nil:
+				return context.Cause(ctx)
+			case err != nil:
+				return &NotInstalledError{fmt.Sprintf("%s failed: %s", s.doing, lastLines(output.String(), err)), s.remedy}
+			}
+			return nil
+		}
+	}
+}
+
+// lastLines gives the end of a failed command's output on one line, or err if it printed nothing.
+func lastLines(output string, err error) string {
+	lines := strings.FieldsFunc(output, func(r rune) bool { return r == '\n' || r == '\r' })
+	if len(lines) == 0 {
+		return err.Error()
+	}
+	text := strings.Join(strings.Fields(strings.Join(lines[max(0, len(lines)-5):], " ")), " ")
+	text = regexp.MustCompile(`://[^/@ ]*@`).ReplaceAllString(text, "://") // a private registry's password
+	return strings.ToValidUTF8(text[max(0, len(text)-600):], "")
+}

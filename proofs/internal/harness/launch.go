@@ -1,0 +1,104 @@
+package harness
+
+import (
+	"errors"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+// A Launch is a harness that is ready to run, once FITPROOF_TRIALS and FITPROOF_RECORD are added to Env.
+type Launch struct {
+	Command []string
+	Dir     string
+	// Env is the whole environment. It holds none of the user's keys, which could send a run to a hosted service.
+	Env []string
+
+	home  string
+	proxy *http.Server
+
+	mu      sync.Mutex
+	refused []string
+}
+
+// Prepare writes the harness to dir/harness, where it stays as a part of the evidence.
+// The harness reads defaults from the trials file.
+func (e *Environment) Prepare(dir string, _ bool) (*Launch, error) {
+	dir, err := filepath.Abs(filepath.Join(dir, "harness"))
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(filepath.Join(dir, "adapters"), 0o755); err != nil {
+		return nil, err
+	}
+	for name, content := range e.framework.files() {
+		if name == "package-lock.json" {
+			continue
+		}
+		if err := os.WriteFile(filepath.Join(dir, filepath.FromSlash(name)), content, 0o644); err != nil {
+			return nil, err
+		}
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	l := &Launch{Command: []string{e.python, "harness.py"}, Dir: dir}
+	if l.home, err = os.MkdirTemp("", "fitproof-home-"); err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+	l.proxy = &http.Server{Handler: http.HandlerFunc(l.refuse), ReadHeaderTimeout: 5 * time.Second}
+	go func() { _ = l.proxy.Serve(listener) }()
+	l.Env = e.variables(l.home, "http://"+listener.Addr().String())
+	return l, nil
+}
+
+func (e *Environment) variables(home, proxy string) []string {
+	path := []string{filepath.Dir(e.python)}
+	if e.node != "" {
+		path = append(path, filepath.Join(e.dir, "node_modules", ".bin"), filepath.Dir(e.node))
+	}
+	env := []string{
+		"PATH=" + strings.Join(append(path, os.Getenv("PATH")), string(os.PathListSeparator)),
+		"HOME=" + home, "TMPDIR=" + home,
+		"PYTHONUTF8=1", "PYTHONUNBUFFERED=1", "PYTHON_DOTENV_DISABLED=1", "DO_NOT_TRACK=1", "NO_COLOR=1",
+		"FITPROOF_NATIVE_RECORD=1", // so the harness writes no verdicts.json
+		"NO_PROXY=127.0.0.1,localhost", "no_proxy=127.0.0.1,localhost", "NODE_USE_ENV_PROXY=1",
+	}
+	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"} {
+		env = append(env, name+"="+proxy, strings.ToLower(name)+"="+proxy)
+	}
+	for _, name := range []string{"LANG", "LC_ALL", "TZ", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"} {
+		if value, ok := os.LookupEnv(name); ok {
+			env = append(env, name+"="+value)
+		}
+	}
+	return env
+}
+
+// refuse answers as a proxy that lets nothing through.
+func (l *Launch) refuse(w http.ResponseWriter, r *http.Request) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !slices.Contains(l.refused, r.Host) {
+		l.refused = append(l.refused, r.Host)
+	}
+	http.Error(w, "fitproof lets nothing leave the machine during a proof", http.StatusForbidden)
+}
+
+// Refused lists the hosts that the framework has tried to reach, in vain.
+func (l *Launch) Refused() []string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Sorted(slices.Values(l.refused))
+}
+
+// Close stops the proxy and removes the throw-away home directory.
+func (l *Launch) Close() error {
+	return errors.Join(l.proxy.Close(), os.RemoveAll(l.home))
+}

@@ -1,0 +1,41 @@
+package harness
+
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+)
+
+type manifestFile struct {
+	name    string
+	content []byte
+}
+
+// pinnedVersion reads the release from the file that the lock is made from, so that it is written once.
+func (f Framework) pinnedVersion() string {
+	if f.node {
+		var manifest struct{ Dependencies map[string]string }
+		_ = json.Unmarshal(source(f.ID, "package.json"), &manifest)
+		return manifest.Dependencies[f.ID]
+	}
+	_, rest, _ := strings.Cut(string(source(f.ID, "requirements.in")), "==")
+	return strings.Fields(rest)[0]
+}
+
+// manifest gives the files that tell the installer what to install. Only the pinned release has a lock;
+// another is resolved when it is installed.
+func (f Framework) manifest(version string) []manifestFile {
+	read := func(name string) []byte {
+		return bytes.Replace(source(f.ID, name), []byte(f.Version), []byte(version), 1)
+	}
+	switch pinned := version == f.Version; {
+	case f.node && pinned:
+		return []manifestFile{{"package.json", read("package.json")}, {"package-lock.json", read("package-lock.json")}}
+	case f.node:
+		return []manifestFile{{"package.json", read("package.json")}}
+	case pinned:
+		return []manifestFile{{"requirements.txt", read("requirements.txt")}}
+	default:
+		return []manifestFile{{"requirements.txt", read("requirements.in")}}
+	}
+}
