@@ -34,6 +34,7 @@ Exit status: 0 done, 1 a check failed, 2 bad usage or input, 3 could not tell.`,
 	// Proving.
 
 	// Testing an agent.
+	root.AddCommand(newIsolate())
 
 	// Setting up.
 	root.AddCommand(newInit(), newSchema())

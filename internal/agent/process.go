@@ -62,6 +62,7 @@ type Spec struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	Attr           *syscall.SysProcAttr // further attributes, such as namespaces
+	Files          []*os.File           // inherited as descriptors 3 and up; not on Windows
 }
 
 // Process is a program that leads a process group of its own.
@@ -81,7 +82,7 @@ func Start(spec Spec) (*Process, error) {
 	p := &Process{cmd: cmd, mark: markVariable + "=" + rand.Text(), exited: make(chan struct{}), drained: make(chan struct{}, 2)}
 	cmd.Dir, cmd.Env, cmd.Stdin = spec.Dir, spec.Env, spec.Stdin
 	cmd.Env = append(cmd.Environ(), p.mark)
-	cmd.SysProcAttr = ownGroup(spec.Attr)
+	cmd.SysProcAttr, cmd.ExtraFiles = ownGroup(spec.Attr), spec.Files
 	cmd.WaitDelay = time.Millisecond // a child may keep stdin open and never read it
 
 	// The pipes are ours, not exec's, so that an exit is seen at once even if a child keeps them open.
