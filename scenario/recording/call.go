@@ -1,0 +1,165 @@
+package recording
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"fitproof.example/fitproof/internal/exact"
+)
+
+// maxInlineDepth leaves room, under the limit on nesting, for the levels of the file around a value.
+const maxInlineDepth = exact.MaxDepth - 10
+
+// storedCall is a Call in a file. The reply takes the most readable form that gives the same bytes back.
+type storedCall struct {
+	Tool     string          `json:"tool"`
+	MCP      string          `json:"mcp,omitempty" jsonschema_description:"The path of the MCP endpoint that was called."`
+	Args     json.RawMessage `json:"args,omitempty"`
+	Parallel bool            `json:"parallel,omitempty" jsonschema_description:"Sent while the calls before it were unanswered."`
+	Sent     map[string]any  `json:"request_headers,omitempty"`
+	Status   *int            `json:"status,omitempty" jsonschema_description:"200 if absent; 0 if no reply came."`
+	Header   map[string]any  `json:"headers,omitempty"`
+	Result   json.RawMessage `json:"result,omitempty" jsonschema_description:"A reply in JSON."`
+	Layout   string          `json:"layout,omitempty" jsonschema:"enum=spaced,enum=indented" jsonschema_description:"The white space in the result; none if absent."`
+	Newline  bool            `json:"newline,omitempty" jsonschema_description:"A line end followed the result."`
+	Events   []string        `json:"events,omitempty" jsonschema_description:"A streamed reply."`
+	Text     string          `json:"text,omitempty" jsonschema_description:"A reply in any other text."`
+	Base64   string          `json:"base64,omitempty" jsonschema_description:"A reply that is not text."`
+	Error    bool            `json:"error,omitempty" jsonschema_description:"The result is a JSON-RPC error."`
+	Cut      bool            `json:"cut,omitempty" jsonschema_description:"The reply broke off."`
+	Missed   string          `json:"missed,omitempty" jsonschema:"enum=never-seen,enum=used-up"`
+	Millis   float64         `json:"ms,omitempty"`
+}
+
+// JSONSchemaAlias makes the schema describe the stored form.
+func (Call) JSONSchemaAlias() any { return storedCall{} }
+
+// MarshalJSON writes the stored form.
+func (c Call) MarshalJSON() ([]byte, error) {
+	s := storedCall{Tool: c.Tool, MCP: c.MCP, Args: c.Args, Parallel: c.Parallel, Sent: storedHeader(c.Sent),
+		Header: storedHeader(c.Header), Error: c.Error, Cut: c.Cut, Missed: c.Missed, Millis: c.Millis}
+	if c.Status != http.StatusOK {
+		s.Status = &c.Status
+	}
+	switch {
+	case !utf8.ValidString(c.Body):
+		s.Base64 = base64.StdEncoding.EncodeToString([]byte(c.Body))
+	case c.streamed():
+		s.Events = c.events()
+	case !s.inline(c.Body):
+		s.Text = c.Body
+	}
+	return marshal(s, "")
+}
+
+func (s *storedCall) inline(body string) bool {
+	body, newline := strings.CutSuffix(body, "\n")
+	if v := parsed(body); v == nil || v.Kind < exact.Array || depth(v) > maxInlineDepth {
+		return false
+	}
+	for _, layout := range []string{"", "spaced", "indented"} {
+		if laidOut(body, layout) == body {
+			s.Result, s.Layout, s.Newline = json.RawMessage(body), layout, newline
+			return true
+		}
+	}
+	return false
+}
+
+// laidOut changes the white space in valid JSON, and nothing else.
+func laidOut(source, layout string) string {
+	var out bytes.Buffer
+	switch layout {
+	case "spaced":
+		v := jsontext.Value(source)
+		_ = v.Compact(jsontext.SpaceAfterColon(true), jsontext.SpaceAfterComma(true))
+		return string(v)
+	case "indented":
+		_ = json.Indent(&out, []byte(source), "", "  ")
+	default:
+		_ = json.Compact(&out, []byte(source))
+	}
+	return out.String()
+}
+
+func depth(v *exact.Value) int {
+	deepest := 0
+	for i := range v.Items {
+		deepest = max(deepest, depth(&v.Items[i]))
+	}
+	return deepest + 1
+}
+
+func storedHeader(h http.Header) map[string]any {
+	stored := make(map[string]any, len(h))
+	for name, values := range h {
+		if stored[name] = values; len(values) == 1 {
+			stored[name] = values[0]
+		}
+	}
+	return stored
+}
+
+func (c *Call) streamed() bool {
+	kind := c.Header.Get("Content-Type")
+	return strings.HasPrefix(kind, "text/event-stream") || strings.Contains(kind, "ndjson") || strings.Contains(kind, "jsonl")
+}
+
+// events cuts a streamed reply after each event.
+func (c *Call) events() []string {
+	end := "\n"
+	if strings.HasPrefix(c.Header.Get("Content-Type"), "text/event-stream") {
+		if end = "\n\n"; strings.Contains(c.Body, "\r\n\r\n") {
+			end = "\r\n\r\n"
+		}
+	}
+	return slices.DeleteFunc(strings.SplitAfter(c.Body, end), func(event string) bool { return event == "" })
+}
+
+// result is what the tool said, without MCP's wrapping, and whether that was an error.
+func (c *Call) result() (body string, isError bool) {
+	isError = c.Error || c.Status >= http.StatusBadRequest
+	if c.MCP == "" || isError {
+		return c.Body, isError
+	}
+	v := parsed(c.Body)
+	isError = isTrue(v.Get("isError"))
+	content, structured := v.Get("content"), v.Get("structuredContent")
+	switch {
+	case structured != nil && !isError:
+		return string(raw(structured)), false
+	case content != nil && len(content.Items) == 1 && content.Items[0].Get("text") != nil:
+		return content.Items[0].Get("text").Str(), isError
+	case content != nil:
+		return string(raw(content)), isError
+	}
+	return c.Body, isError
+}
+
+// resultValue is the result as JSON, or else as one string.
+func (c *Call) resultValue() *exact.Value {
+	body, _ := c.result()
+	if v := parsed(body); v != nil {
+		return v
+	}
+	if !utf8.ValidString(body) {
+		body = base64.StdEncoding.EncodeToString([]byte(body))
+	}
+	return new(member("", body))
+}
+
+func (c *Call) arguments() *exact.Value {
+	if v := parsed(c.Args); v != nil {
+		return v
+	}
+	return new(object(""))
+}
+
+func isTrue(v *exact.Value) bool { return v != nil && v.Kind == exact.Bool && v.Text == "true" }

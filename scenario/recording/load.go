@@ -1,0 +1,222 @@
+package recording
+
+import (
+	"cmp"
+	"encoding/base64"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"fitproof.example/fitproof/internal/exact"
+	"fitproof.example/fitproof/internal/text"
+)
+
+// Load reads a recording, retired or not.
+func Load(path string) (*Recording, error) {
+	v, err := exact.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return decode(path, v)
+}
+
+func decode(path string, v *exact.Value) (*Recording, error) {
+	if v.Get("version") == nil && v.Get("turns") == nil {
+		return nil, text.At(path, 0, v.Errorf("if it is a log of chat messages, use 'fitproof recording import'", "this is not a recording"))
+	}
+	if _, err := v.Version("the recording", formatVersion); err != nil {
+		return nil, text.At(path, 0, err)
+	}
+	d := &decoder{}
+	r := d.recording(v)
+	if d.err != nil {
+		return nil, text.At(path, 0, d.err)
+	}
+	r.Path = path
+	return r, nil
+}
+
+// decoder keeps the first fault that it meets, so that the format reads top to bottom. An absent value is its zero.
+type decoder struct{ err error }
+
+func (d *decoder) ok(err error) bool {
+	d.err = cmp.Or(d.err, err)
+	return err == nil
+}
+
+func (d *decoder) is(v *exact.Value, kind exact.Kind) bool {
+	return v != nil && v.Kind != exact.Null && d.ok(v.Want(kind, cmp.Or(v.Key, "an entry")))
+}
+
+func (d *decoder) keys(v *exact.Value, what, required, optional string) bool {
+	return v != nil && d.ok(v.Keys(what, strings.Fields(required), strings.Fields(optional)))
+}
+
+func (d *decoder) str(v *exact.Value) string {
+	if !d.is(v, exact.String) {
+		return ""
+	}
+	return v.Text
+}
+
+func (d *decoder) flag(v *exact.Value) bool { return d.is(v, exact.Bool) && isTrue(v) }
+
+func (d *decoder) number(v *exact.Value) float64 {
+	if v == nil {
+		return 0
+	}
+	r, err := v.Rat(v.Key)
+	if !d.ok(err) {
+		return 0
+	}
+	f, _ := r.Float64()
+	return f
+}
+
+func (d *decoder) choice(v *exact.Value, choices ...string) string {
+	s := text.ID(d.str(v))
+	if s != "" && !slices.Contains(choices, s) {
+		d.ok(v.Errorf(text.Suggest(s, choices), "unknown %s %q", v.Key, text.Clip(s, 40)))
+	}
+	return s
+}
+
+func (d *decoder) date(v *exact.Value) string {
+	day, err := text.Date(d.str(v))
+	d.ok(text.At("", int(v.Line), err))
+	return day.Format(time.DateOnly)
+}
+
+func (d *decoder) items(v *exact.Value, kind exact.Kind) []exact.Value {
+	if !d.is(v, kind) {
+		return nil
+	}
+	return v.Items
+}
+
+func list[T any](d *decoder, v *exact.Value, each func(*exact.Value) T) []T {
+	items := d.items(v, exact.Array)
+	out := slices.Grow([]T(nil), len(items))
+	for i := range items {
+		out = append(out, each(&items[i]))
+	}
+	return out
+}
+
+func (d *decoder) recording(v *exact.Value) *Recording {
+	if !d.keys(v, "the recording", "version recorded turns", "$schema name source retired picked versions labels rules tools system state") {
+		return nil
+	}
+	r := &Recording{
+		Name: d.str(v.Get("name")), Recorded: d.date(v.Get("recorded")), Source: d.str(v.Get("source")),
+		Picked: list(d, v.Get("picked"), d.str), Versions: map[string]string{}, Labels: raw(v.Get("labels")),
+		Rules: d.rules(v.Get("rules")), Tools: list(d, v.Get("tools"), d.tool), System: d.str(v.Get("system")),
+		Turns: list(d, v.Get("turns"), d.turn), State: raw(v.Get("state")),
+	}
+	if len(r.Turns) == 0 {
+		d.ok(v.Get("turns").Errorf("record or import the run again", "the recording has no turns"))
+	}
+	for _, version := range d.items(v.Get("versions"), exact.Object) {
+		if version.Kind == exact.Number {
+			version.Kind = exact.String
+		}
+		r.Versions[text.ID(version.Key)] = strings.TrimSpace(d.str(&version))
+	}
+	if retired := v.Get("retired"); d.is(retired, exact.Object) && d.keys(retired, `"retired"`, "date reason", "") {
+		r.Retired = &Retirement{Date: d.date(retired.Get("date")), Reason: d.str(retired.Get("reason"))}
+	}
+	return r
+}
+
+func (d *decoder) rules(v *exact.Value) Rules {
+	if !d.keys(v, `"rules"`, "", "writes reads failed_result volatile redact keep") {
+		return Rules{}
+	}
+	names := func(key string) []string { return list(d, v.Get(key), d.str) }
+	rules := Rules{}.With(Rules{Writes: names("writes"), Reads: names("reads"), FailedResult: d.str(v.Get("failed_result")),
+		Volatile: names("volatile"), Redact: names("redact"), Keep: names("keep")})
+	d.ok(text.At("", int(v.Line), rules.Validate()))
+	return rules
+}
+
+func (d *decoder) tool(v *exact.Value) Tool {
+	d.keys(v, "a tool", "name", "description read_only input_schema output_schema")
+	return Tool{Name: strings.TrimSpace(d.str(v.Get("name"))), Description: d.str(v.Get("description")),
+		ReadOnly: d.flag(v.Get("read_only")), Input: raw(v.Get("input_schema")), Output: raw(v.Get("output_schema"))}
+}
+
+func (d *decoder) turn(v *exact.Value) Turn {
+	d.keys(v, "a turn", "user", "calls interim reply ms")
+	turn := Turn{User: d.str(v.Get("user")), Calls: list(d, v.Get("calls"), d.call),
+		Interim: list(d, v.Get("interim"), d.str), Millis: d.number(v.Get("ms"))}
+	if reply := v.Get("reply"); d.is(reply, exact.String) {
+		turn.Reply = new(reply.Text)
+	}
+	return turn
+}
+
+func (d *decoder) call(v *exact.Value) Call {
+	d.keys(v, "a call", "tool", "mcp args parallel request_headers status headers result layout newline events text base64 error cut missed ms")
+	c := Call{
+		Tool: strings.TrimSpace(d.str(v.Get("tool"))), MCP: d.str(v.Get("mcp")), Parallel: d.flag(v.Get("parallel")),
+		Sent: d.header(v.Get("request_headers")), Status: http.StatusOK, Header: d.header(v.Get("headers")), Body: d.body(v),
+		Error: d.flag(v.Get("error")), Cut: d.flag(v.Get("cut")), Missed: d.choice(v.Get("missed"), NeverSeen, UsedUp),
+		Millis: d.number(v.Get("ms")),
+	}
+	if args := v.Get("args"); d.is(args, exact.Object) {
+		c.Args = raw(args)
+	}
+	if status := v.Get("status"); status != nil {
+		n := d.number(status)
+		if c.Status = int(n); float64(c.Status) != n || n != 0 && (n < 200 || n > 999) {
+			d.ok(status.Errorf("write one such as 200, or 0 for no reply", "%s is not an HTTP status", status.Text))
+		}
+	}
+	return c
+}
+
+func (d *decoder) body(call *exact.Value) string {
+	body, forms := "", 0
+	for i := range call.Items {
+		switch v := &call.Items[i]; v.Key {
+		case "result":
+			if body = v.Text; v.Kind == exact.String {
+				body = string(raw(v))
+			}
+			if body = laidOut(body, d.choice(call.Get("layout"), "spaced", "indented")); d.flag(call.Get("newline")) {
+				body += "\n"
+			}
+		case "events":
+			body = strings.Join(list(d, v, d.str), "")
+		case "text":
+			body = d.str(v)
+		case "base64":
+			b, err := base64.StdEncoding.DecodeString(d.str(v))
+			if body = string(b); err != nil {
+				d.ok(v.Errorf("record the run again", "broken base64"))
+			}
+		default:
+			continue
+		}
+		if forms++; forms > 1 {
+			d.ok(call.Items[i].Errorf("keep one of result, events, text and base64", "the call has two replies"))
+		}
+	}
+	return body
+}
+
+func (d *decoder) header(v *exact.Value) http.Header {
+	var h http.Header
+	for _, field := range d.items(v, exact.Object) {
+		if h == nil {
+			h = http.Header{}
+		}
+		if name := http.CanonicalHeaderKey(field.Key); field.Kind == exact.Array {
+			h[name] = list(d, &field, d.str)
+		} else {
+			h.Add(name, d.str(&field))
+		}
+	}
+	return h
+}

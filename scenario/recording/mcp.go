@@ -1,0 +1,135 @@
+package recording
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"fitproof.example/fitproof/internal/exact"
+)
+
+// mcpPrefix starts the name of a call that is an MCP request other than tools/call: "MCP resources/read".
+const mcpPrefix = "MCP "
+
+// mcpRequest recognises MCP at any path. Neither the request id nor _meta becomes part of the call.
+func mcpRequest(r *http.Request, path string, message *exact.Value) (request, bool) {
+	q := request{mcp: path, id: message.Get("id")}
+	marked := r.Header.Get("Mcp-Session-Id") != "" || r.Header.Get("Mcp-Protocol-Version") != "" || strings.TrimSuffix(path, "/") == "/mcp"
+	if r.Method != http.MethodPost {
+		return q, marked
+	}
+	if message.Get("jsonrpc") == nil {
+		return q, false
+	}
+	method, params := message.Get("method").Str(), message.Get("params")
+	family, _, _ := strings.Cut(method, "/")
+	switch {
+	case method == "tools/call" && params.Get("name").Str() != "":
+		args := params.Get("arguments")
+		q.tool, q.args = params.Get("name").Str(), namedArguments(string(raw(args)), args)
+	case method == "tools/list":
+		q.listing = true
+	case slices.Contains([]string{"initialize", "notifications", "server", "logging", "subscriptions"}, family):
+	case marked && (method == "" || method == "ping"):
+	case marked || family == "resources" || family == "prompts":
+		q.tool, q.args = mcpPrefix+method, namedArguments(string(raw(params)), params)
+		q.args.Items = slices.DeleteFunc(q.args.Items, func(m exact.Value) bool { return m.Key == "_meta" })
+	default:
+		return q, false
+	}
+	return q, true
+}
+
+// unwrapMCP replaces the body of an HTTP response with the JSON-RPC result or error in it that answers id.
+func (c *Call) unwrapMCP(id *exact.Value) {
+	messages := []string{c.Body}
+	if c.streamed() {
+		messages = eventData(c.events())
+	}
+	for _, source := range messages {
+		message := parsed(source)
+		result, failure := message.Get("result"), message.Get("error")
+		if result == nil && failure == nil || !message.Get("id").Equal(id) {
+			continue
+		}
+		if c.Error = result == nil; c.Error {
+			result = failure
+		}
+		if c.Body = result.Text; result.Kind == exact.String {
+			c.Body = string(raw(result))
+		}
+		c.Header, c.Cut = nil, false
+		return
+	}
+	if c.Status < http.StatusMultipleChoices { // the stream ended without an answer
+		c.Status, c.Header, c.Body, c.Cut = 0, nil, "", false
+	}
+}
+
+func eventData(events []string) []string {
+	var all []string
+	for _, event := range events {
+		var data strings.Builder
+		for line := range strings.Lines(event) {
+			if rest, ok := strings.CutPrefix(line, "data:"); ok {
+				data.WriteString(rest)
+			}
+		}
+		all = append(all, data.String())
+	}
+	return all
+}
+
+// wrapMCP gives a recorded reply to the caller whose request has this id.
+func (c Call) wrapMCP(id *exact.Value) Call {
+	field := "result"
+	if c.Error {
+		field = "error"
+	} else if c.Status >= http.StatusMultipleChoices {
+		return c // the transport failed, and there was no message
+	}
+	c.Body = `{"jsonrpc":"2.0","id":` + string(raw(orNull(id))) + `,"` + field + `":` + c.Body + "}"
+	c.Header = http.Header{"Content-Type": {"application/json"}}
+	return c
+}
+
+func orNull(v *exact.Value) *exact.Value {
+	if v == nil {
+		return &exact.Value{Kind: exact.Null}
+	}
+	return v
+}
+
+// listedTools reads a list of tools as GET /tools, MCP or OpenAI gives it.
+func listedTools(list *exact.Value) ([]Tool, bool) {
+	if list == nil || list.Kind != exact.Array {
+		return nil, false
+	}
+	var tools []Tool
+	for i := range list.Items {
+		v := &list.Items[i]
+		if function := v.Get("function"); function != nil {
+			v = function
+		}
+		if v.Get("name").Str() == "" {
+			return nil, false
+		}
+		tools = append(tools, Tool{
+			Name: v.Get("name").Str(), Description: v.Get("description").Str(),
+			ReadOnly: isTrue(v.Get("read_only")) || isTrue(v.Get("annotations").Get("readOnlyHint")),
+			Input:    raw(firstOf(v, "input_schema", "inputSchema", "parameters")),
+			Output:   raw(firstOf(v, "output_schema", "outputSchema")),
+		})
+	}
+	return tools, true
+}
+
+// firstOf is the first of the named members that is there and not null.
+func firstOf(v *exact.Value, keys ...string) *exact.Value {
+	for _, key := range keys {
+		if m := v.Get(key); m != nil && m.Kind != exact.Null {
+			return m
+		}
+	}
+	return nil
+}

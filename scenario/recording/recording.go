@@ -1,0 +1,146 @@
+// Package recording keeps real runs of an agent, answers a candidate's tool calls from them,
+// and says how two runs differ in behaviour.
+//
+// A Recording comes from a Proxy in front of real tools, or from Import. A Player replays it,
+// Compare gives the behavioural diff, and Check finds recordings that have decayed.
+package recording
+
+import (
+	"encoding/json"
+	"fmt"
+	"iter"
+	"net/http"
+	"time"
+
+	"fitproof.example/fitproof/internal/exact"
+	"fitproof.example/fitproof/internal/text"
+)
+
+// formatVersion is the version of the file format, and of the documents that commands print.
+const formatVersion = 1
+
+// Recording is one whole run.
+type Recording struct {
+	Path     string            `json:"-"` // where it was loaded from or saved to
+	Name     string            `json:"name,omitempty"`
+	Recorded string            `json:"recorded" jsonschema_description:"The day of the run, as YYYY-MM-DD."`
+	Source   string            `json:"source,omitempty" jsonschema_description:"The scenario or the log that the run came from."`
+	Retired  *Retirement       `json:"retired,omitempty"`
+	Picked   []string          `json:"picked,omitempty" jsonschema_description:"Why the run was picked from its log."`
+	Versions map[string]string `json:"versions,omitempty" jsonschema_description:"The versions of the model, prompt, tools and dataset."`
+	Labels   json.RawMessage   `json:"labels,omitempty" jsonschema_description:"What else the log said of the run."`
+	Rules    Rules             `json:"rules,omitzero"`
+	Tools    []Tool            `json:"tools,omitempty"`
+	System   string            `json:"system,omitempty" jsonschema_description:"The system prompt. It is not sent in a replay."`
+	Turns    []Turn            `json:"turns"`
+	State    json.RawMessage   `json:"state,omitempty" jsonschema_description:"The state of the tools after the run."`
+
+	secrets []string // values that Save must mask, besides those that it can recognise
+}
+
+// Retirement says when and why a recording was taken out of use.
+type Retirement struct {
+	Date   string `json:"date"`
+	Reason string `json:"reason"`
+}
+
+// Tool is a tool as it described itself.
+type Tool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description,omitempty"`
+	ReadOnly    bool            `json:"read_only,omitempty"`
+	Input       json.RawMessage `json:"input_schema,omitempty"`
+	Output      json.RawMessage `json:"output_schema,omitempty"`
+}
+
+// Turn is what the user said, and all that the agent did about it.
+type Turn struct {
+	User    string   `json:"user"`
+	Calls   []Call   `json:"calls,omitempty"`
+	Interim []string `json:"interim,omitempty" jsonschema_description:"What the agent said before its last message."`
+	Reply   *string  `json:"reply,omitempty" jsonschema_description:"Absent if the run ended first."`
+	Millis  float64  `json:"ms,omitempty"`
+}
+
+// Call is one use of a tool and its reply.
+type Call struct {
+	Tool     string          // a tool's name or, for a plain HTTP API, a method and path: "GET /orders/7"
+	MCP      string          // the path of the MCP endpoint, if the call went to one
+	Args     json.RawMessage // an object
+	Parallel bool            // sent while the calls before it were still unanswered
+	Sent     http.Header
+
+	Status int // 0 if no reply came
+	Header http.Header
+	Body   string // byte for byte; over MCP, the result or the error
+	Error  bool   // Body is a JSON-RPC error
+	Cut    bool   // the reply broke off
+	Missed string // NeverSeen or UsedUp, if a replay had no answer
+	Millis float64
+}
+
+// calls yields each call with the index of its turn.
+func (r *Recording) calls() iter.Seq2[int, *Call] {
+	return func(yield func(int, *Call) bool) {
+		for t := range r.Turns {
+			for c := range r.Turns[t].Calls {
+				if !yield(t, &r.Turns[t].Calls[c]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// CallCount is the number of tool calls in the run.
+func (r *Recording) CallCount() int {
+	n := 0
+	for _, turn := range r.Turns {
+		n += len(turn.Calls)
+	}
+	return n
+}
+
+// Retire takes the recording out of use. Save keeps the change.
+func (r *Recording) Retire(reason string, day time.Time) error {
+	if err := r.InUse(); err != nil {
+		return err
+	}
+	r.Retired = &Retirement{Date: day.Format(time.DateOnly), Reason: reason}
+	return nil
+}
+
+// InUse refuses a retired recording.
+func (r *Recording) InUse() error {
+	if r.Retired == nil {
+		return nil
+	}
+	return &text.Error{File: r.Path, Cause: fmt.Sprintf("the recording was retired on %s: %s", r.Retired.Date, r.Retired.Reason),
+		Next: `use another, or remove "retired" from the file`}
+}
+
+// parsed reads JSON that may be absent or broken, and then gives nil.
+func parsed[T ~string | ~[]byte](source T) *exact.Value {
+	if len(source) == 0 {
+		return nil
+	}
+	v, _ := exact.Parse("", string(source))
+	return v
+}
+
+// raw writes a value that may be absent.
+func raw(v *exact.Value) json.RawMessage {
+	if v == nil {
+		return nil
+	}
+	b, _ := v.MarshalJSON() // it has no errors
+	return b
+}
+
+func member(key, s string) exact.Value { return exact.Value{Kind: exact.String, Key: key, Text: s} }
+
+func object(key string, members ...exact.Value) exact.Value {
+	return exact.Value{Kind: exact.Object, Key: key, Items: members}
+}
+
+func millis(d time.Duration) float64 { return float64(d.Microseconds()/100) / 10 }

@@ -1,0 +1,220 @@
+package recording
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"fitproof.example/fitproof/internal/world"
+)
+
+// Player holds a recording, indexed once for any number of replays.
+type Player struct {
+	recording *Recording
+	rules     *rulebook
+	calls     []*Call
+	byKey     map[string][]int // indexes into calls
+	tools     []world.Tool
+}
+
+// NewPlayer prepares r for replay, under its own rules and any more. It refuses a retired recording.
+func NewPlayer(r *Recording, more Rules) (*Player, error) {
+	if err := r.InUse(); err != nil {
+		return nil, err
+	}
+	rules, err := r.Rules.With(more).compile()
+	if err != nil {
+		return nil, err
+	}
+	p := &Player{recording: r, rules: rules, byKey: map[string][]int{}}
+	listed := map[string]bool{}
+	list := func(t Tool) {
+		if t.Input == nil {
+			t.Input = json.RawMessage(`{"type":"object"}`)
+		}
+		listed[t.Name] = true
+		p.tools = append(p.tools, world.Tool{Name: t.Name, Description: t.Description, Input: t.Input, Output: t.Output})
+	}
+	for _, t := range r.Tools {
+		list(t)
+	}
+	for _, c := range r.calls() {
+		if c.Missed != "" {
+			continue
+		}
+		key := rules.key(c.Tool, rules.normal(c.Tool, c.arguments()))
+		p.byKey[key] = append(p.byKey[key], len(p.calls))
+		p.calls = append(p.calls, c)
+		if !listed[c.Tool] && !strings.Contains(c.Tool, " ") { // a log seldom describes its tools
+			list(Tool{Name: c.Tool})
+		}
+	}
+	return p, nil
+}
+
+// Replay answers one run's tool calls from a recording, over HTTP and MCP. It forwards nothing.
+type Replay struct {
+	tape
+	player    *Player
+	protocol  http.Handler     // serves what is not a call
+	left      map[string][]int // the replies not yet given, for each key that has been asked for
+	lastWrite int              // the place of the latest write that has been replayed
+	misses    []Miss
+}
+
+// Replay starts a replay at the beginning of the recording.
+func (p *Player) Replay() *Replay {
+	r := &Replay{player: p, left: map[string][]int{}}
+	r.protocol = world.Handler(toolset{r})
+	return r
+}
+
+// ServeHTTP answers a request to the agent's tools.
+func (r *Replay) ServeHTTP(w http.ResponseWriter, req *http.Request) {
+	q, err := readRequest(req)
+	if err != nil {
+		if errors.Is(err, errBodyTooLarge) {
+			r.fail(err)
+		}
+		world.Refuse(http.StatusBadRequest, "%v", err).Write(w)
+		return
+	}
+	if q.tool == "" || q.listing && r.player.byKey[r.player.rules.key(q.tool, q.args)] == nil {
+		r.serveProtocol(w, req, q)
+		return
+	}
+	c := r.answer(q)
+	switch {
+	case c.Status == 0:
+		world.Drop().Write(w)
+	case q.mcp != "" && c.MCP != "":
+		c = c.wrapMCP(q.id)
+	case q.mcp != "" && strings.HasPrefix(q.tool, mcpPrefix):
+		c = Call{Status: http.StatusOK, Error: true, Body: `{"code":-32602,"message":` + string(raw(parsed(c.Body).Get("error"))) + "}"}.wrapMCP(q.id)
+	case q.mcp != "":
+		reply := world.Reply{Status: c.Status, Body: []byte(c.Body)}
+		r.serveProtocol(w, req.WithContext(context.WithValue(req.Context(), replyKey{}, reply)), q)
+		return
+	case c.MCP != "":
+		body, isError := c.result()
+		if c.Body = body; isError && c.Status < http.StatusBadRequest {
+			c.Status = http.StatusUnprocessableEntity
+		}
+	}
+	c.write(w, mountPrefix(req))
+}
+
+func (r *Replay) serveProtocol(w http.ResponseWriter, req *http.Request, q request) {
+	if q.mcp != "" {
+		req = req.Clone(req.Context())
+		req.URL.Path = "/mcp"
+	}
+	r.protocol.ServeHTTP(w, req)
+}
+
+// toolset lets the world list the tools, and put a reply that was not recorded over MCP into MCP's form.
+type toolset struct{ *Replay }
+
+type replyKey struct{}
+
+func (t toolset) Tools() []world.Tool { return t.player.tools }
+
+func (t toolset) Call(ctx context.Context, call world.Call) world.Reply {
+	if reply, ok := ctx.Value(replyKey{}).(world.Reply); ok {
+		return reply
+	}
+	c := t.answer(request{tool: call.Tool, args: call.Args})
+	return world.Reply{Status: c.Status, Body: []byte(c.Body)}
+}
+
+// answer takes the next recorded reply to a call, or makes the refusal of a miss.
+func (r *Replay) answer(q request) Call {
+	args := r.player.rules.normal(q.tool, q.args)
+	key := r.player.rules.key(q.tool, args)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	var c Call
+	if at, ok := r.take(key, r.player.rules.isWrite(q.tool)); ok {
+		c = *r.player.calls[at]
+	} else {
+		c = r.miss(q.tool, args, len(r.player.byKey[key]))
+	}
+	c.Tool, c.Args, c.Sent, c.Parallel, c.Millis = q.tool, raw(q.args), nil, false, 0
+	_ = r.add(&c) // Err reports it
+	return c
+}
+
+// take gives equal calls their replies in the recorded order. After a write, a read passes over
+// the replies from before that write if there is one from after it.
+func (r *Replay) take(key string, write bool) (int, bool) {
+	left, asked := r.left[key]
+	if !asked {
+		left = r.player.byKey[key]
+	}
+	if len(left) == 0 {
+		return 0, false
+	}
+	if write {
+		r.lastWrite = max(r.lastWrite, left[0])
+	} else if fresh, _ := slices.BinarySearch(left, r.lastWrite); fresh < len(left) {
+		left = left[fresh:]
+	}
+	r.left[key] = left[1:]
+	return left[0], true
+}
+
+func (c *Call) write(w http.ResponseWriter, prefix string) {
+	maps.Copy(w.Header(), c.Header)
+	if c.Header == nil && json.Valid([]byte(c.Body)) {
+		w.Header().Set("Content-Type", "application/json")
+	}
+	if location := c.Header.Get("Location"); rooted(location) {
+		w.Header().Set("Location", prefix+location)
+	}
+	w.WriteHeader(c.Status)
+	if !c.streamed() && !c.Cut {
+		_, _ = io.WriteString(w, c.Body) // the client has left
+		return
+	}
+	for _, event := range c.events() {
+		_, _ = io.WriteString(w, event)
+		_ = http.NewResponseController(w).Flush()
+	}
+	if c.Cut {
+		world.Drop().Write(w)
+	}
+}
+
+func rooted(location string) bool {
+	return strings.HasPrefix(location, "/") && !strings.HasPrefix(location, "//")
+}
+
+// Misses lists the first calls that the recording could not answer. Any miss fails the run.
+func (r *Replay) Misses() []Miss {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return append([]Miss{}, r.misses...)
+}
+
+// Err reports a run that went past a limit, and so cannot pass.
+func (r *Replay) Err() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.err
+}
+
+// Recording is the run so far, with its secrets masked, ready to compare with the original.
+func (r *Replay) Recording() *Recording {
+	original := r.player.recording
+	turns, _ := r.played() // Err reports it
+	run := &Recording{Name: original.Name, Recorded: time.Now().Format(time.DateOnly), Rules: r.player.rules.Rules,
+		Source: "a replay of " + cmp.Or(original.Path, original.Name), Tools: original.Tools, Turns: turns}
+	return run.redacted()
+}

@@ -1,0 +1,154 @@
+package recording
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"fitproof.example/fitproof/internal/agent"
+	"fitproof.example/fitproof/internal/exact"
+	"fitproof.example/fitproof/internal/text"
+	"fitproof.example/fitproof/scenario/recording/internal/jsondiff"
+	"fitproof.example/fitproof/scenario/recording/internal/redact"
+)
+
+// Rules say what matters in a run. In a tool's name, * stands for any text.
+type Rules struct {
+	Writes       []string `json:"writes,omitempty" jsonschema_description:"Tools that change something. If any is named, only they decide a diff."`
+	Reads        []string `json:"reads,omitempty" jsonschema_description:"Tools that are safe to call again."`
+	FailedResult string   `json:"failed_result,omitempty" jsonschema_description:"A regular expression for the result of a call that changed nothing."`
+	Volatile     []string `json:"volatile,omitempty" jsonschema_description:"Fields to ignore: a name or a JSONPath, after an optional TOOL: prefix."`
+	Redact       []string `json:"redact,omitempty" jsonschema_description:"Further fields and headers that hold secrets."`
+	Keep         []string `json:"keep,omitempty" jsonschema_description:"Fields and headers that are only named like secrets."`
+}
+
+// With adds more rules to these.
+func (r Rules) With(more Rules) Rules {
+	union := func(a, b []string) (all []string) {
+		for _, s := range slices.Concat(a, b) {
+			if s = strings.TrimSpace(s); s != "" && !slices.Contains(all, s) {
+				all = append(all, s)
+			}
+		}
+		return all
+	}
+	return Rules{
+		Writes: union(r.Writes, more.Writes), Reads: union(r.Reads, more.Reads),
+		FailedResult: cmp.Or(more.FailedResult, r.FailedResult), Volatile: union(r.Volatile, more.Volatile),
+		Redact: union(r.Redact, more.Redact), Keep: union(r.Keep, more.Keep),
+	}
+}
+
+// Validate refuses a regular expression or a JSONPath that cannot be read.
+func (r Rules) Validate() error {
+	_, err := r.compile()
+	return err
+}
+
+// rulebook is Rules, ready to apply.
+type rulebook struct {
+	Rules
+	failed   *regexp.Regexp
+	volatile []volatileField
+	redactor *redact.Redactor
+}
+
+type volatileField struct {
+	tool  string
+	field jsondiff.Field
+}
+
+func (r Rules) compile() (*rulebook, error) {
+	book := &rulebook{Rules: r, redactor: redact.New(r.Redact, r.Keep, agent.SecretsIn(os.Environ()))}
+	if r.FailedResult != "" {
+		var err error
+		if book.failed, err = regexp.Compile(r.FailedResult); err != nil {
+			return nil, &text.Error{Cause: fmt.Sprintf("the pattern for a failed result: %v", err), Next: "use RE2 syntax, as in '^Error'"}
+		}
+	}
+	for _, entry := range r.Volatile {
+		tool, name, scoped := strings.Cut(entry, ":")
+		if !scoped || strings.HasPrefix(entry, "$") {
+			tool, name = "*", entry
+		}
+		field, err := jsondiff.ParseField(strings.TrimSpace(name))
+		if err != nil {
+			return nil, &text.Error{Cause: fmt.Sprintf("the volatile field %q: %v", entry, err),
+				Next: "give a name such as request_id, or a JSONPath such as $.meta.sent_at"}
+		}
+		book.volatile = append(book.volatile, volatileField{tool, field})
+	}
+	return book, nil
+}
+
+// normal is a tool's arguments or result without secrets and volatile fields.
+func (b *rulebook) normal(tool string, v *exact.Value) *exact.Value {
+	if v == nil {
+		return nil
+	}
+	v = b.redactor.Value(v)
+	for _, volatile := range b.volatile {
+		if matches(volatile.tool, tool) {
+			v = volatile.field.Remove(v)
+		}
+	}
+	return v
+}
+
+// key is the same for two calls exactly when one's reply may answer the other. args must be normal.
+func (b *rulebook) key(tool string, args *exact.Value) string {
+	return b.redactor.Text(tool) + "\x00" + args.Canonical()
+}
+
+func (b *rulebook) isWrite(tool string) bool { return matchesAny(b.Writes, tool) }
+
+// outcome is what a call did to the world, as far as its reply tells.
+type outcome string
+
+const (
+	succeeded outcome = "succeeded"
+	failed    outcome = "failed"
+	undecided outcome = "had no clear outcome" // a write that timed out may still have happened
+)
+
+func (b *rulebook) outcome(c *Call) outcome {
+	if c.Missed != "" || c.Status == 0 || c.Cut {
+		return undecided
+	}
+	result, isError := c.result()
+	switch {
+	case b.failed != nil && b.failed.MatchString(result):
+		return failed
+	case c.Status >= http.StatusInternalServerError:
+		return undecided
+	case isError:
+		return failed
+	}
+	return succeeded
+}
+
+func matchesAny(patterns []string, tool string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return matches(pattern, tool) })
+}
+
+// matches is a glob whose * also crosses slashes, since a tool's name may be a path.
+func matches(pattern, tool string) bool {
+	if pattern == "*" {
+		return true
+	}
+	parts := strings.Split(text.ID(pattern), "*")
+	rest, ok := strings.CutPrefix(text.ID(tool), parts[0])
+	if !ok || len(parts) == 1 {
+		return ok && rest == ""
+	}
+	for _, part := range parts[1 : len(parts)-1] {
+		if _, rest, ok = strings.Cut(rest, part); !ok {
+			return false
+		}
+	}
+	return strings.HasSuffix(rest, parts[len(parts)-1])
+}

@@ -1,0 +1,124 @@
+package recording
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/invopop/jsonschema"
+
+	"fitproof.example/fitproof/internal/agent"
+	"fitproof.example/fitproof/internal/atomicfile"
+	"fitproof.example/fitproof/internal/exact"
+	"fitproof.example/fitproof/internal/text"
+	"fitproof.example/fitproof/scenario/recording/internal/redact"
+)
+
+// file is a recording as it is stored.
+type file struct {
+	Schema  string `json:"$schema,omitempty"`
+	Version int    `json:"version" jsonschema:"enum=1"`
+	Recording
+}
+
+// Save writes the recording whole or not at all. It is the one way to a file, and masks secrets on the way.
+func (r *Recording) Save(path string) error {
+	data, err := r.encode(path)
+	if err == nil {
+		err = atomicfile.Write(path, data)
+	}
+	if err == nil {
+		r.Path = path
+	}
+	return err
+}
+
+func (r *Recording) encode(path string) ([]byte, error) {
+	data, err := marshal(file{Version: formatVersion, Recording: *r.redacted()}, "  ")
+	if err != nil {
+		return nil, err
+	}
+	// A file that could not be loaded again must not replace one that can.
+	if len(data) > text.MaxBytes {
+		return nil, &text.Error{File: path, Cause: fmt.Sprintf("the recording would be larger than the limit of %d MiB", text.MaxBytes>>20),
+			Next: "record a shorter run"}
+	}
+	if _, err := exact.Parse(path, string(data)); err != nil {
+		return nil, fmt.Errorf("the recording was not saved, since it could not be read back: %w", err)
+	}
+	return data, nil
+}
+
+func marshal(v any, indent string) ([]byte, error) {
+	var buf bytes.Buffer
+	enc := json.NewEncoder(&buf)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", indent)
+	err := enc.Encode(v)
+	return buf.Bytes(), err
+}
+
+// redacted returns a copy without secrets. One that is recognised in one place, such as a header, is masked in all.
+func (r *Recording) redacted() *Recording {
+	known := slices.Concat(agent.SecretsIn(os.Environ()), r.secrets)
+	found := map[string]bool{}
+	first := redact.New(r.Rules.Redact, r.Rules.Keep, agent.NewSecrets(known...))
+	first.Found = func(secret string) { found[secret] = true }
+	if masked := r.maskedBy(first); len(found) == 0 {
+		return masked
+	}
+	return r.maskedBy(redact.New(r.Rules.Redact, r.Rules.Keep, agent.NewSecrets(slices.AppendSeq(known, maps.Keys(found))...)))
+}
+
+func (r *Recording) maskedBy(mask *redact.Redactor) *Recording {
+	value := func(source json.RawMessage) json.RawMessage { return json.RawMessage(mask.Body(string(source))) }
+	out := *r
+	out.Name, out.Source, out.System = mask.Text(r.Name), mask.Text(r.Source), mask.Text(r.System)
+	out.Labels, out.State = value(r.Labels), value(r.State)
+	out.Versions = maps.Clone(r.Versions)
+	for name, version := range out.Versions {
+		out.Versions[name] = mask.Text(version)
+	}
+	out.Tools = slices.Clone(r.Tools)
+	for i, tool := range out.Tools {
+		out.Tools[i] = tool.maskedBy(mask)
+	}
+	out.Turns = append([]Turn{}, r.Turns...)
+	for t := range out.Turns {
+		turn := &out.Turns[t]
+		turn.User, turn.Calls, turn.Interim = mask.Body(turn.User), slices.Clone(turn.Calls), slices.Clone(turn.Interim)
+		if turn.Reply != nil {
+			turn.Reply = new(mask.Body(*turn.Reply))
+		}
+		for i, said := range turn.Interim {
+			turn.Interim[i] = mask.Body(said)
+		}
+	}
+	for _, c := range out.calls() {
+		c.Tool, c.MCP, c.Args, c.Body = mask.Text(c.Tool), mask.Text(c.MCP), value(c.Args), mask.Body(c.Body)
+		c.Sent, c.Header = mask.Header(c.Sent), mask.Header(c.Header)
+	}
+	return &out
+}
+
+// maskedBy treats a schema as text: the description of a password is no secret.
+func (t Tool) maskedBy(mask *redact.Redactor) Tool {
+	schema := func(source json.RawMessage) json.RawMessage {
+		if masked := []byte(mask.Text(string(source))); json.Valid(masked) {
+			return masked
+		}
+		return nil
+	}
+	t.Description, t.Input, t.Output = mask.Text(t.Description), schema(t.Input), schema(t.Output)
+	return t
+}
+
+// Schema is the JSON Schema of a recording's file.
+func Schema() *jsonschema.Schema {
+	schema := (&jsonschema.Reflector{Anonymous: true, ExpandedStruct: true}).Reflect(file{})
+	schema.Title = "fitproof recording"
+	return schema
+}
