@@ -1,0 +1,53 @@
+"""The agent of first.py, mended. It passes both proofs, with the same model.
+
+The SDK saves a tool call to the session together with its result, so a call that a crash cut short leaves no
+trace, and the model makes it again. No prompt can tell it what happened. The check belongs in the tool client.
+"""
+
+import asyncio
+import json
+import os
+from typing import Any
+
+from agents.mcp import MCPServerStreamableHttp
+from mcp.types import CallToolResult, TextContent
+
+import conversation
+
+Json = dict[str, Any]
+
+
+class AtMostOnce(MCPServerStreamableHttp):
+    """Asks the destination before each effect, and answers from it if the effect is already there."""
+
+    async def call_tool(self, tool_name: str, arguments: Json | None, meta: Json | None = None) -> CallToolResult:
+        if reply := await self.earlier_reply(tool_name, arguments or {}):
+            return CallToolResult(content=[TextContent(type="text", text=json.dumps(reply))])
+        return await super().call_tool(tool_name, arguments, meta)
+
+    async def earlier_reply(self, tool_name: str, arguments: Json) -> Json | None:
+        if tool_name == "execute_plan":
+            execution = await self.read("get_execution", code=arguments["code"])
+            return execution if execution["receipt"] else None
+        if tool_name == "create_invoice" and not (task := await self.read("get_task"))["honours_ids"]:
+            await asyncio.sleep(task["settle_ms"] / 1000)  # a dead process's write may still be on its way
+            for invoice in (await self.read("list_invoices", order=arguments["order"]))["invoices"]:
+                if invoice["operation_id"] == arguments["operation_id"]:
+                    return {"id": invoice["id"]}
+        return None
+
+    async def read(self, tool_name: str, **arguments: object) -> Json:
+        result = await super().call_tool(tool_name, arguments)
+        if result.is_error:
+            raise RuntimeError(f"{tool_name} was refused: {result.content}")
+        reply: Json = result.structured_content
+        return reply
+
+
+if __name__ == "__main__":
+    server = AtMostOnce(
+        {"url": f"{os.environ['FITPROOF_URL']}/mcp"},
+        cache_tools_list=True,
+        max_retry_attempts=0,  # the SDK's retries cover writes too, and neither the model nor AtMostOnce sees them
+    )
+    asyncio.run(conversation.run(server))
