@@ -13,6 +13,7 @@ import (
 
 	"fitproof.example/fitproof"
 	"fitproof.example/fitproof/evidence"
+	agentstarter "fitproof.example/fitproof/internal/agent/starter"
 	"fitproof.example/fitproof/internal/atomicfile"
 	"fitproof.example/fitproof/internal/text"
 )
@@ -28,6 +29,7 @@ type starter struct {
 func starters() []starter {
 	return []starter{
 		// One line for each.
+		{"agent", "write a small agent that passes both proofs", agentstarter.Languages(), agentstarter.Files},
 	}
 }
 
