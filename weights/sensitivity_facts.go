@@ -1,0 +1,189 @@
+package weights
+
+import (
+	"math/big"
+	"slices"
+)
+
+// Dominated is a candidate and those that are at least as good at every gate and better at one.
+// Only a fit bonus can put it ahead of them.
+type Dominated struct {
+	Candidate string   `json:"candidate"`
+	By        []string `json:"by"`
+}
+
+func (c *contest) dominance() (identical [][]string, dominated []Dominated) {
+	identical, dominated = [][]string{}, []Dominated{}
+	rows := c.ordinals()
+	for i, row := range rows {
+		var same, better []string
+		first := true
+		for j, other := range rows {
+			if slices.Equal(row, other) {
+				same, first = append(same, c.running[j].ID), first && j >= i
+			} else if atLeast(other, row) {
+				better = append(better, c.running[j].ID)
+			}
+		}
+		if first && len(same) > 1 {
+			identical = append(identical, same)
+		}
+		if better != nil {
+			dominated = append(dominated, Dominated{c.running[i].ID, better})
+		}
+	}
+	return identical, dominated
+}
+
+// ordinals replaces each level by its place among its gate's, since a million pairs of rows may be compared.
+func (c *contest) ordinals() [][]int {
+	rows, column := make([][]int, len(c.running)), make([]*big.Rat, len(c.running))
+	for g := range c.gates {
+		for i, e := range c.running {
+			column[i] = e.cells[g].Level
+		}
+		slices.SortFunc(column, (*big.Rat).Cmp)
+		for i, e := range c.running {
+			place, _ := slices.BinarySearchFunc(column, e.cells[g].Level, (*big.Rat).Cmp)
+			rows[i] = append(rows[i], place)
+		}
+	}
+	return rows
+}
+
+func atLeast(a, b []int) bool {
+	for i := range a {
+		if a[i] < b[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// Fragile is a change of one cell, by one step, that changes the winners.
+type Fragile struct {
+	Candidate string `json:"candidate"`
+	Gate      string `json:"gate"`
+	From      Number `json:"from"`
+	Level     Number `json:"level"`   // the new one
+	Outcome   string `json:"outcome"` // for this candidate: "wins", "ties", "loses" or "knocked_out"
+	Effect    string `json:"effect"`  // who then wins, in words
+	Source    string `json:"source,omitempty"`
+}
+
+// step is 1 where all levels are whole, and otherwise a tenth of the scale.
+func (c *contest) step() *big.Rat {
+	for _, e := range c.all {
+		for _, cell := range e.cells {
+			if !cell.Level.IsInt() {
+				return over(c.file.MaxLevel, big.NewRat(10, 1))
+			}
+		}
+	}
+	return big.NewRat(1, 1)
+}
+
+// fragile tries every step. The others stand still, so the winners change just
+// when the candidate passes between losing, tying and winning alone.
+func (c *contest) fragile(step *big.Rat, names func([]string) string) []Fragile {
+	found := []Fragile{}
+	steps := []*big.Rat{new(big.Rat).Neg(step), step}
+	for _, e := range c.all {
+		rivals := c.bestOthers(e)
+		before := standsAgainst(rivals, e.Total.Rat, e.Rank != nil)
+		var effects map[int]string
+		for g, gate := range c.gates {
+			cell := e.cells[g]
+			for _, change := range steps {
+				level := plus(cell.Level, change)
+				if level.Sign() < 0 || level.Cmp(c.file.MaxLevel) > 0 {
+					continue
+				}
+				in := len(e.KnockedOut)-gate.misses(cell.Level)+gate.misses(level) == 0
+				after := standsAgainst(rivals, plus(e.Total.Rat, times(gate.Weight.Rat, change)), in)
+				if after == before {
+					continue
+				}
+				if effects == nil {
+					ids := idsOf(rivals)
+					effects = map[int]string{-1: whoWins(ids, names), 0: whoWins(append(ids, e.ID), names), 1: whoWins([]string{e.ID}, names)}
+				}
+				outcome := "knocked_out"
+				if in {
+					outcome = []string{"loses", "ties", "wins"}[after+1]
+				}
+				found = append(found, Fragile{e.ID, gate.ID, Number{cell.Level}, Number{level}, outcome, effects[after], cell.Source})
+			}
+		}
+	}
+	return found
+}
+
+// misses is 1 for a level below the gate's minimum, and otherwise 0.
+func (g WeightedGate) misses(level *big.Rat) int {
+	if g.Minimum.Rat != nil && level.Cmp(g.Minimum.Rat) < 0 {
+		return 1
+	}
+	return 0
+}
+
+// bestOthers is who would win without e.
+func (c *contest) bestOthers(e entrant) []entrant {
+	switch {
+	case e.Rank == nil || *e.Rank > 1:
+		return c.winners
+	case len(c.winners) > 1:
+		return slices.DeleteFunc(slices.Clone(c.winners), func(w entrant) bool { return w.ID == e.ID })
+	}
+	return fastest(c.running[1:], func(other entrant) *big.Rat { return other.Total.Rat })
+}
+
+// standsAgainst is -1, 0 or 1 as a total loses to the best rivals, ties with them or beats them.
+func standsAgainst(rivals []entrant, total *big.Rat, running bool) int {
+	switch {
+	case !running:
+		return -1
+	case len(rivals) == 0:
+		return 1
+	}
+	return total.Cmp(rivals[0].Total.Rat)
+}
+
+func whoWins(ids []string, names func([]string) string) string {
+	switch len(ids) {
+	case 0:
+		return "nobody wins"
+	case 1:
+		return names(ids) + " wins"
+	}
+	return names(ids) + " tie"
+}
+
+// Unfilled is the range that a total could take if its level-0 cells, for which there is no source, were filled.
+type Unfilled struct {
+	Candidate string   `json:"candidate"`
+	Gates     []string `json:"gates"`
+	Low       Number   `json:"low"`
+	High      Number   `json:"high"`
+	// CouldWin is whether High would be first, or tied for it, if the others stayed as they are.
+	CouldWin bool `json:"could_win"`
+}
+
+func (c *contest) unfilled() []Unfilled {
+	found := []Unfilled{}
+	for _, e := range c.all {
+		u := Unfilled{Candidate: e.ID, Low: e.Total, High: e.Total}
+		misses := len(e.KnockedOut)
+		for g, gate := range c.gates {
+			if level := e.cells[g].Level; level.Sign() == 0 {
+				u.Gates, u.High = append(u.Gates, gate.ID), Number{plus(u.High.Rat, times(gate.Weight.Rat, c.file.MaxLevel))}
+				misses -= gate.misses(level)
+			}
+		}
+		if u.Gates != nil {
+			u.CouldWin = standsAgainst(c.winners, u.High.Rat, misses == 0) >= 0
+			found = append(found, u)
+		}
+	}
+	return found
+}
