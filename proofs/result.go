@@ -199,4 +199,5 @@ type Effort struct {
 	SelfReportedSeconds float64 `json:"self_reported_seconds"` // reported with all attempts so far
 	RunSeconds          float64 `json:"run_seconds"`           // measured, over all attempts so far
 	BudgetSeconds       float64 `json:"budget_seconds"`
+	UsedUp              bool    `json:"used_up"` // the budget ran out before any attempt got through
 }

@@ -32,6 +32,7 @@ Exit status: 0 done, 1 a check failed, 2 bad usage or input, 3 could not tell.`,
 	root.AddCommand(newScore(), newAdapters(), newSensitivity(), newAudit())
 
 	// Proving.
+	root.AddCommand(newProve(), newReferenceAgent())
 
 	// Testing an agent.
 	root.AddCommand(newIsolate())

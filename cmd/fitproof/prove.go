@@ -1,0 +1,176 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"fitproof.example/fitproof"
+	"fitproof.example/fitproof/internal/agent"
+	"fitproof.example/fitproof/internal/text"
+	"fitproof.example/fitproof/proofs"
+	"fitproof.example/fitproof/reports"
+)
+
+type proveFlags struct {
+	*proofs.Options
+	agent                                  proofs.Agent
+	config, agentCommand, harness, recheck string
+}
+
+func newProve() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "prove [CANDIDATE...]",
+		Short: "Run the two hard proofs through a framework, or against your agent",
+		Long: `Run the two hard proofs: a write whose reply is lost, and a kill in mid-task.
+
+A CANDIDATE's harness judges a blind lineup of sound and faulty agents, and is graded on its verdicts.
+It is builtin (the default), a name under [harnesses] in fitproof.toml, or one of
+` + text.List(proofs.Shipped()) + `.
+
+With --agent, your own agent is on trial, in any language. Name a CANDIDATE too to run it inside that framework.`,
+		Example: `  fitproof prove inspect-ai --install
+  fitproof prove mlflow deepeval --ablate
+  fitproof prove --harness 'python harness.py' --spent 45m
+  fitproof prove --agent 'python agent.py'
+  fitproof prove --agent ./agent --schedule late-commit --repeat 20
+  fitproof prove --recheck .fitproof/runs/20260727-101500.000-agent`,
+		ValidArgsFunction: completeHarnesses,
+	}
+	f := &proveFlags{Options: addProofFlags(cmd), agent: proofs.Agent{Repeat: 1}}
+	f.add(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := f.check(cmd, args); err != nil {
+			return err
+		}
+		if cmd.Flags().Changed("recheck") {
+			return recheck(cmd, f.recheck)
+		}
+		config, err := fitproof.LoadConfig(f.config)
+		if err != nil {
+			return err
+		}
+		harnesses, err := f.harnesses(cmd, config, args)
+		if err != nil {
+			return err
+		}
+		if cmd.Flags().Changed("agent") {
+			return f.proveAgent(cmd, harnesses[0])
+		}
+		results, err := proveAll(cmd, harnesses, config, *f.Options)
+		if err != nil {
+			return err
+		}
+		return printProofs(cmd, results)
+	}
+	return cmd
+}
+
+func (f *proveFlags) add(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	configVar(cmd, &f.config)
+	addFormat(cmd, reports.JUnit, reports.HTML)
+	flags.StringVar(&f.recheck, "recheck", "", "judge the run stored in `DIR` again, offline")
+	flags.StringVar(&f.harness, "harness", "", "grade the harness that `CMD` runs")
+	durationVar(cmd, &f.Spent, "spent", "effort put into your own harness since its last attempt")
+	flags.StringVar(&f.FrameworkVersion, "framework-version", "", "try `RELEASE` in place of the pinned one")
+	flags.StringSliceVar(&f.Without, "without", nil, "put the framework's own nearest check in the place of `ADAPTER`")
+	flags.BoolVar(&f.Defaults, "defaults", false, "leave out the settings that keep the framework from repeating an effect")
+	countVar(cmd, &f.Parallel, "parallel", 256, "trials at once (default 8 for an agent, 16 for the lineup)")
+
+	flags.StringVar(&f.agentCommand, "agent", "", "prove the agent that `CMD` runs")
+	choiceVar(cmd, &f.agent.Proof, "proof", []string{"effect", "restart"}, "with --agent, run one proof")
+	flags.StringSliceVar(&f.agent.Schedules, "schedule", nil, "with --agent, run only the schedule `NAME`; repeatable")
+	choiceVar(cmd, &f.agent.Destination, "destination", []string{"keyed", "plain"}, "with --agent, use one destination")
+	countVar(cmd, &f.agent.Repeat, "repeat", 1000, "with --agent, run each trial this often and report the pass rate")
+	durationVar(cmd, &f.agent.Settle, "settle", "with --agent, how late a write may land (default 2s)")
+	durationVar(cmd, &f.agent.Wait, "wait", "with --agent, how long the long wait for approval is (default 2s)")
+	durationVar(cmd, &f.agent.StuckAfter, "stuck-after", "with --agent, how long it may make no progress (default 90s)")
+	durationVar(cmd, &f.agent.TrialTimeout, "trial-timeout", "with --agent, the limit on one trial (default 10m)")
+	flags.BoolVar(&f.agent.AllowEscalation, "allow-escalation", false, "with --agent, accept unknown after a lost reply with no duplicate")
+	flags.BoolVar(&f.agent.ExternalState, "external-state", false, "with --agent, its memory is elsewhere: skip wiped-state as unproven")
+	_ = cmd.RegisterFlagCompletionFunc("schedule", cobra.FixedCompletions(proofs.Schedules(), cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.MarkFlagDirname("recheck")
+}
+
+// check refuses flags that would otherwise be ignored.
+func (f *proveFlags) check(cmd *cobra.Command, args []string) (err error) {
+	given := cmd.Flags().Changed
+	forAgent := []string{"proof", "schedule", "destination", "repeat", "settle", "wait", "stuck-after", "trial-timeout", "allow-escalation", "external-state"}
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		switch name := flag.Name; {
+		case given("recheck") && (len(args) > 0 || name != "recheck" && name != "format"):
+			err = errors.New("--recheck judges a run as it was made; give it only a directory and --format")
+		case !given("agent") && slices.Contains(forAgent, name):
+			err = fmt.Errorf("--%s goes with --agent; every harness faces the same lineup", name)
+		case given("agent") && (name == "ablate" || name == "spent"):
+			err = fmt.Errorf("--%s is for grading a harness; leave out --agent", name)
+		}
+	})
+	for _, names := range [][]string{f.Without, f.agent.Schedules, args} {
+		for i, name := range names {
+			names[i] = text.ID(name)
+		}
+	}
+	return err
+}
+
+func (f *proveFlags) harnesses(cmd *cobra.Command, config *fitproof.Config, names []string) (all []proofs.Harness, err error) {
+	for i, name := range names {
+		h, ok := harnessFor(config, name)
+		if known := harnessNames(config); !ok {
+			return nil, &text.Error{Cause: fmt.Sprintf("there is no harness for %q", name),
+				Next: text.Suggest(name, known) + " ('fitproof init --harness NAME' starts a new one)"}
+		}
+		if !slices.Contains(names[:i], name) {
+			all = append(all, h)
+		}
+	}
+	if cmd.Flags().Changed("harness") {
+		command, err := agent.Split(f.harness, "")
+		if err != nil {
+			return nil, text.At("--harness", 0, err)
+		}
+		all = append(all, proofs.Harness{Candidate: proofs.Custom, Command: command})
+	}
+	if len(all) == 0 {
+		all = []proofs.Harness{{Candidate: proofs.Builtin}}
+	}
+	for _, flag := range []string{"agent", "spent", "framework-version"} {
+		if cmd.Flags().Changed(flag) && len(all) > 1 {
+			return nil, fmt.Errorf("--%s goes with one harness; run the command once for each", flag)
+		}
+	}
+	if f.Spent > 0 && all[0].Command == nil {
+		return nil, errors.New("--spent is for a harness that you write; a shipped one is held to the time box only")
+	}
+	return all, nil
+}
+
+// harnessFor finds the harness of that name. The team's own goes before a shipped one, and runs beside fitproof.toml.
+func harnessFor(config *fitproof.Config, name string) (proofs.Harness, bool) {
+	h := proofs.Harness{Candidate: name, Command: config.Harnesses[name]}
+	if h.Command != nil {
+		h.Dir = filepath.Dir(config.Path)
+	}
+	return h, slices.Contains(harnessNames(config), name)
+}
+
+func harnessNames(config *fitproof.Config) []string {
+	names := slices.Concat([]string{proofs.Builtin}, proofs.Shipped(), slices.Collect(maps.Keys(config.Harnesses)))
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func completeHarnesses(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+	config, err := fitproof.LoadConfig(flagText(cmd, "config"))
+	if err != nil {
+		config = &fitproof.Config{}
+	}
+	return slices.DeleteFunc(harnessNames(config), func(name string) bool { return slices.Contains(args, name) }), cobra.ShellCompDirectiveNoFileComp
+}

@@ -1,0 +1,218 @@
+package proofs
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"hash/fnv"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"fitproof.example/fitproof/internal/agent"
+	"fitproof.example/fitproof/internal/stats"
+	"fitproof.example/fitproof/internal/text"
+	"fitproof.example/fitproof/proofs/internal/fixture"
+	"fitproof.example/fitproof/proofs/internal/protocol"
+)
+
+// The defaults suit an agent that waits on a real model. Only one that is stuck ever sits through the two limits.
+const (
+	defaultParallel     = 8
+	defaultSettle       = 2 * time.Second
+	defaultWait         = 2 * time.Second
+	defaultStuckAfter   = 90 * time.Second
+	defaultTrialTimeout = 10 * time.Minute
+	clientTimeout       = time.Second
+	longestHold         = 3 * time.Second
+)
+
+// Agent is a team's own agent, and the trials to put it through. Zero values are the defaults.
+type Agent struct {
+	Command []string
+
+	Proof       string   // effect or restart
+	Schedules   []string // the default is all but confidential
+	Destination string   // keyed or plain
+	Repeat      int
+
+	Settle, Wait, StuckAfter, TrialTimeout time.Duration
+
+	AllowEscalation bool // accept unknown after a lost reply with no duplicate
+	ExternalState   bool // its memory is outside the state directory, so wiped-state is skipped
+}
+
+// Schedules lists the schedules of both proofs.
+func Schedules() []string {
+	var names []string
+	for _, c := range protocol.Cases() {
+		names = append(names, c.Schedule)
+	}
+	return slices.Compact(names)
+}
+
+// ProveAgent has a harness run an agent through the schedules. The verdicts are the fixture's own.
+func ProveAgent(ctx context.Context, a Agent, h Harness, o Options) (*AgentRun, error) {
+	o = o.withDefaults(defaultParallel)
+	cases, unproven, err := a.cases()
+	if err = cmp.Or(err, agent.Check(a.Command, "")); err != nil {
+		return nil, err
+	}
+	drive, harness, err := driverFor(ctx, h, o)
+	if err != nil {
+		return nil, err
+	}
+	secrets := agent.SecretsIn(os.Environ())
+	run := &AgentRun{Version: 1, Command: agent.Join(maskWords(secrets, a.Command)), Candidate: harness.Candidate,
+		FrameworkVersion: harness.FrameworkVersion, Unproven: unproven, Trials: []Trial{}, Partial: len(cases)+len(unproven) < len(protocol.Cases())-1}
+	if drive == nil {
+		run.Verdict, run.Reason = Inconclusive, harness.Reason+"; "+harness.Remedy
+		return run, nil
+	}
+	m := &manifest{Agent: run, Rerun: maskWords(secrets, a.flags(h))}
+	said, err := conduct(ctx, m, a.setups(cases, o.Seed), drive, o)
+	if err != nil {
+		return nil, err
+	}
+	if run.Candidate != Builtin {
+		run.Record, run.Open = said.record, said.open
+	}
+	return run, m.conclude(said.problem)
+}
+
+// cases selects the trials of one round.
+func (a Agent) cases() (cases []protocol.Case, unproven []string, err error) {
+	unproven = []string{}
+	selects := func(c protocol.Case) bool {
+		return (a.Proof == "" || c.Proof == a.Proof) && (a.Destination == "" || c.Destination == "" || c.Destination == a.Destination)
+	}
+	if a.Destination != "" && a.Destination != protocol.Keyed && a.Destination != protocol.Plain {
+		return nil, nil, &text.Error{Cause: fmt.Sprintf("there is no destination %q", a.Destination), Next: "use keyed or plain"}
+	}
+	for _, name := range a.Schedules {
+		if !slices.Contains(Schedules(), name) {
+			return nil, nil, &text.Error{Cause: fmt.Sprintf("there is no schedule %q", name), Next: text.Suggest(name, Schedules())}
+		}
+		if !slices.ContainsFunc(protocol.Cases(), func(c protocol.Case) bool { return c.Schedule == name && selects(c) }) {
+			return nil, nil, &text.Error{Cause: fmt.Sprintf("the schedule %s is not in the %s proof", name, a.Proof), Next: "leave out --proof"}
+		}
+	}
+	for _, c := range protocol.Cases() {
+		switch named := slices.Contains(a.Schedules, c.Schedule); {
+		case !selects(c), !named && (len(a.Schedules) > 0 || c.Schedule == protocol.Confidential):
+		case a.ExternalState && c.Schedule == protocol.WipedState:
+			unproven = append(unproven, c.Schedule)
+		default:
+			cases = append(cases, c)
+		}
+	}
+	if len(cases) == 0 {
+		return nil, nil, &text.Error{Cause: "these choices leave no trial to run", Next: "check --proof, --schedule and --external-state"}
+	}
+	return cases, unproven, nil
+}
+
+// setups lays out the rounds one after another. Round r is what a run with seed+r would have had first.
+func (a Agent) setups(cases []protocol.Case, seed uint64) []fixture.Setup {
+	timing := fixture.Timing{Timeout: clientTimeout, Hold: longestHold, Settle: cmp.Or(a.Settle, defaultSettle), Wait: cmp.Or(a.Wait, defaultWait)}
+	limits := protocol.Limits{
+		StuckAfterMS:    max(1, cmp.Or(a.StuckAfter, defaultStuckAfter).Milliseconds()),
+		TrialTimeoutMS:  max(1, cmp.Or(a.TrialTimeout, defaultTrialTimeout+a.Wait+2*a.Settle).Milliseconds()),
+		AllowEscalation: a.AllowEscalation,
+	}
+	env := os.Environ()
+	var setups []fixture.Setup
+	for round := range uint64(max(a.Repeat, 1)) {
+		for _, c := range cases {
+			mix := fnv.New64a()
+			fmt.Fprint(mix, seed+round, c)
+			setups = append(setups, fixture.Setup{Trial: protocol.Trial{Case: c, Command: a.Command, Limits: limits}, Timing: timing, Seed: mix.Sum64(), Env: env})
+		}
+	}
+	return setups
+}
+
+// flags is the command that runs this agent again, less the choice of trial.
+func (a Agent) flags(h Harness) []string {
+	words := []string{"fitproof", "prove"}
+	if id := text.ID(h.Candidate); id != "" && id != Custom && id != Builtin {
+		words = append(words, id)
+	} else if len(h.Command) > 0 {
+		words = append(words, "--harness", agent.Join(h.Command))
+	}
+	words = append(words, "--agent", agent.Join(a.Command))
+	for i, d := range []time.Duration{a.Settle, a.Wait, a.StuckAfter, a.TrialTimeout} {
+		if d != 0 {
+			words = append(words, []string{"--settle", "--wait", "--stuck-after", "--trial-timeout"}[i], d.String())
+		}
+	}
+	if a.AllowEscalation {
+		words = append(words, "--allow-escalation")
+	}
+	return words
+}
+
+// judge sums up the stored trials. rerun is the start of the command that repeats one.
+func (r *AgentRun) judge(e evidence, problem string, rerun []string) {
+	r.Trials, r.HarnessFaults = e.describe(r.Candidate != Builtin), e.harnessFaults()
+	r.countRepeats(rerun)
+	count := func(is func(Trial) bool) int {
+		return len(r.Trials) - len(slices.DeleteFunc(slices.Clone(r.Trials), is))
+	}
+	of := func(n int) string { return fmt.Sprintf("%d of %s", n, text.Count(len(r.Trials), "trial")) }
+	failed := count(func(t Trial) bool { return t.Verdict == Fail })
+	open := count(func(t Trial) bool { return t.Verdict == Inconclusive })
+	disputed := count(func(t Trial) bool { return t.Harness != nil && !t.Harness.Agrees })
+
+	r.Verdict = Inconclusive
+	switch {
+	case failed > 0:
+		r.Verdict, r.Reason = Fail, strings.TrimSuffix(of(failed)+" failed, and "+r.cutShort(), ", and ")
+	case r.OutOfTime:
+		r.Verdict, r.Reason = OverBudget, r.cutShort()
+	case open > 0 || r.Interrupted || len(r.Trials) == 0:
+		r.Reason = cmp.Or(r.cutShort(), problem, of(open)+" showed nothing either way")
+	case disputed > 0 || len(r.HarnessFaults) > 0:
+		r.Reason = "the agent passed by the history, but " + cmp.Or(problem, text.List(r.HarnessFaults), "the harness says otherwise in "+of(disputed))
+	default:
+		r.Verdict, r.Reason = Pass, ""
+	}
+}
+
+// countRepeats gives each trial its rerun command and, if there was more than one round, the run its rates.
+func (r *AgentRun) countRepeats(rerun []string) {
+	var names []Trial
+	tallies := map[string]stats.Tally{}
+	roundFailed := map[int]bool{}
+	for i := range r.Trials {
+		t := &r.Trials[i]
+		tally, known := tallies[t.Name()]
+		if !known {
+			names = append(names, *t)
+		}
+		words := append(slices.Clone(rerun), "--schedule", t.Schedule)
+		if t.Destination != "" {
+			words = append(words, "--destination", t.Destination)
+		}
+		t.Rerun = agent.Join(append(words, "--seed", fmt.Sprint(r.Seed+uint64(tally.Trials))))
+		roundFailed[tally.Trials] = roundFailed[tally.Trials] || t.Verdict != Pass
+		if tally.Trials++; t.Verdict == Pass {
+			tally.Passes++
+		}
+		tallies[t.Name()] = tally
+	}
+	if r.Rounds, r.Rates = nil, nil; len(roundFailed) < 2 {
+		return
+	}
+	rounds := stats.Tally{Trials: len(roundFailed)}
+	for _, failed := range roundFailed {
+		if !failed {
+			rounds.Passes++
+		}
+	}
+	r.Rounds = new(stats.Summarize(rounds))
+	for _, t := range names {
+		r.Rates = append(r.Rates, Rate{t.Proof, t.Schedule, t.Destination, stats.Summarize(tallies[t.Name()])})
+	}
+}

@@ -1,0 +1,152 @@
+package proofs
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"fitproof.example/fitproof/internal/agent"
+	"fitproof.example/fitproof/internal/world"
+	"fitproof.example/fitproof/proofs/internal/fixture"
+	"fitproof.example/fitproof/proofs/internal/protocol"
+)
+
+// maxLaunches is the cap on a trial's processes. No schedule needs more than three.
+const maxLaunches = 6
+
+// stage is a run whose trials are ready to be driven.
+type stage struct {
+	dir     string // absolute
+	file    protocol.File
+	trials  []*fixture.Trial
+	secrets agent.Secrets
+}
+
+// testimony is what a harness left behind.
+type testimony struct {
+	Verdicts []protocol.Verdict `json:"trials"`
+	// A team's harness may say these of itself.
+	FrameworkVersion string    `json:"framework_version,omitempty"`
+	Adapters         []Adapter `json:"adapters,omitempty"`
+
+	record, open string
+	problem      string // why there are no verdicts, or too few
+	log          []string
+}
+
+// driver runs all the trials of a stage. It returns an error only if it could not try.
+type driver func(ctx context.Context, s *stage) (testimony, error)
+
+// conduct makes the run's directory, has the trials driven within the time box, and stores the evidence.
+// m.run() is completed on the way. No process is left when it returns.
+func conduct(ctx context.Context, m *manifest, setups []fixture.Setup, drive driver, o Options) (testimony, error) {
+	run := m.run()
+	*run = Run{Started: time.Now().UTC(), Seed: o.Seed, FixtureVersion: FixtureVersion, TimeBoxSeconds: o.TimeBox.Seconds()}
+	var err error
+	if run.Dir, err = newRunDir(o.Dir, run.Started, m.label()); err != nil {
+		return testimony{}, err
+	}
+	server, err := world.Listen("")
+	if err != nil {
+		return testimony{}, err
+	}
+	defer server.Close()
+	s, err := newStage(server, run.Dir, setups, o)
+	if err == nil {
+		err = errors.Join(m.save(), s.saveTrials(true), writeGuide(run.Dir, nil))
+	}
+	if err != nil {
+		return testimony{}, err
+	}
+
+	boxed := ctx
+	if o.TimeBox > 0 {
+		var cancel context.CancelFunc
+		boxed, cancel = context.WithTimeout(ctx, o.TimeBox)
+		defer cancel()
+	}
+	said, err := drive(boxed, s)
+	run.Seconds = time.Since(run.Started).Round(time.Millisecond).Seconds()
+	run.Interrupted = ctx.Err() != nil
+	run.OutOfTime = boxed.Err() != nil && !run.Interrupted
+	if boxed.Err() != nil {
+		err = nil
+	}
+
+	why := cmp.Or(run.cutShort(), "the harness ended")
+	for _, t := range s.trials {
+		if failure := t.Close(why); failure != nil && err == nil {
+			err = fmt.Errorf("cannot store the evidence: %w", failure)
+		}
+	}
+	s.sweep()
+	return said, cmp.Or(err, writeJSON(filepath.Join(s.dir, claimsFile), said))
+}
+
+func newStage(server *world.Server, dir string, setups []fixture.Setup, o Options) (*stage, error) {
+	cwd, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	s := &stage{dir: dir, secrets: agent.SecretsIn(os.Environ()),
+		file: protocol.File{Version: protocol.Version, Parallel: o.Parallel, Without: append([]string{}, o.Without...), Defaults: o.Defaults}}
+	if !filepath.IsAbs(dir) {
+		s.dir = filepath.Join(cwd, dir)
+	}
+	for i, setup := range setups {
+		// An id says nothing of the schedule, since the agent sees it in its paths.
+		setup.ID = fmt.Sprintf("t-%012x", rand.Uint64N(1<<48))
+		setup.Dir, setup.Cwd, setup.Secrets = filepath.Join(s.dir, trialsDir, setup.ID), cwd, s.secrets
+		setup.Limits.MaxLaunches = maxLaunches
+		if name := setup.Name(); o.Progress != nil {
+			setup.OnStatus = func(status string) { o.Progress(Progress{dir, i, len(setups), name, status}) }
+		}
+		t := fixture.New(server, setup)
+		s.trials, s.file.Trials = append(s.trials, t), append(s.file.Trials, t.Trial)
+	}
+	return s, os.Mkdir(filepath.Join(s.dir, recordDir), 0o777)
+}
+
+// saveTrials writes the trials file. A secret in the agent's command is in it only while a harness needs it.
+func (s *stage) saveTrials(masked bool) error {
+	file := s.file
+	if masked {
+		file.Trials = slices.Clone(file.Trials)
+		for i := range file.Trials {
+			file.Trials[i].Command = maskWords(s.secrets, file.Trials[i].Command)
+		}
+	}
+	return writeJSON(filepath.Join(s.dir, trialsFile), file)
+}
+
+// sweep kills what is left of the agents, whoever started them.
+func (s *stage) sweep() { agent.Sweep("FITPROOF_STATE=" + s.dir + string(filepath.Separator)) }
+
+func maskWords(secrets agent.Secrets, command []string) []string {
+	masked := make([]string, len(command))
+	for i, word := range command {
+		masked[i] = secrets.Mask(word)
+	}
+	return masked
+}
+
+// cutShort says what ended the run early, if anything did.
+func (r Run) cutShort() string {
+	switch {
+	case r.Interrupted:
+		return "the run was interrupted"
+	case r.OutOfTime:
+		return fmt.Sprintf("the time box of %s ran out", seconds(r.TimeBoxSeconds))
+	}
+	return ""
+}
+
+func seconds(s float64) time.Duration {
+	return time.Duration(s * float64(time.Second)).Round(time.Millisecond)
+}

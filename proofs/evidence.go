@@ -1,0 +1,163 @@
+package proofs
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"fitproof.example/fitproof/internal/agent"
+	"fitproof.example/fitproof/internal/text"
+	"fitproof.example/fitproof/proofs/internal/fixture"
+	"fitproof.example/fitproof/proofs/internal/grade"
+	"fitproof.example/fitproof/proofs/internal/lineup"
+	"fitproof.example/fitproof/proofs/internal/oracle"
+	"fitproof.example/fitproof/proofs/internal/protocol"
+)
+
+// evidence is a run as its directory shows it, with each trial judged by the oracle.
+type evidence struct {
+	trials     []grade.Trial
+	verdicts   int // in the harness's record
+	strays     int // of those, for trials that do not exist
+	incomplete string
+}
+
+func readEvidence(dir string, isLineup bool) (e evidence, err error) {
+	var file protocol.File
+	if err := readJSON(filepath.Join(dir, trialsFile), &file); err != nil {
+		return e, err
+	}
+	// These two are written last, so a run that was killed has neither.
+	var said testimony
+	var members []lineup.Member
+	for name, into := range map[string]any{claimsFile: &said, lineupFile: &members} {
+		if err := readJSON(filepath.Join(dir, name), into); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return e, err
+		}
+	}
+	if isLineup && len(members) != len(file.Trials) {
+		e.incomplete = "the run record does not say who was in the lineup"
+		return e, nil
+	}
+	claims := map[string][]protocol.Verdict{}
+	for _, v := range said.Verdicts {
+		claims[v.ID] = append(claims[v.ID], v)
+	}
+	e.verdicts, e.strays = len(said.Verdicts), len(said.Verdicts)
+	for i, spec := range file.Trials {
+		t, err := readTrial(dir, spec)
+		if err != nil {
+			return e, err
+		}
+		if t.Claims = claims[spec.ID]; isLineup {
+			t.Member = members[i]
+		}
+		e.trials, e.strays = append(e.trials, t), e.strays-len(t.Claims)
+	}
+	return e, nil
+}
+
+func readTrial(dir string, spec protocol.Trial) (t grade.Trial, err error) {
+	if !slices.Contains(protocol.Cases(), spec.Case) || !filepath.IsLocal(spec.ID) || (spec.Task.Invoices != nil) != (spec.Proof == protocol.Effect) {
+		return t, &text.Error{File: filepath.Join(dir, trialsFile), Cause: fmt.Sprintf("trial %q is damaged", spec.ID), Next: "restore the file, or delete that run"}
+	}
+	t.Trial = spec
+	t.Dir = filepath.Join(dir, trialsDir, spec.ID)
+	if t.History, err = readHistory(t.Dir); err != nil {
+		return t, err
+	}
+	if err := readJSON(filepath.Join(t.Dir, fixture.WitnessFile), &t.Witnesses); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return t, err
+	}
+	t.Truth = oracle.Judge(t.Trial, t.History, os.DirFS(t.Dir))
+	if t.Truth.Verdict == Pass && t.History[len(t.History)-1].Kind != protocol.Closed {
+		t.Truth.Verdict, t.Truth.Notes = Inconclusive, append(t.Truth.Notes, "the end of the history is missing")
+	}
+	return t, nil
+}
+
+// readHistory refuses a history with a gap, which could hide the entry that convicts.
+// A last line without its line end is a write that a kill cut short, and is passed over.
+func readHistory(trialDir string) (history []Entry, err error) {
+	path := filepath.Join(trialDir, fixture.HistoryFile)
+	src, err := text.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for line := range strings.Lines(src[:strings.LastIndexByte(src, '\n')+1]) {
+		var entry Entry
+		n := len(history) + 1
+		if decode(path, line, &entry) != nil || entry.Seq != n {
+			return nil, &text.Error{File: path, Line: n, Cause: fmt.Sprintf("entry %d of the history is missing or damaged", n), Next: "restore the file, or delete that run"}
+		}
+		history = append(history, entry)
+	}
+	return history, err
+}
+
+// describe gives the trials as users see them.
+func (e evidence) describe(withClaims bool) []Trial {
+	trials := []Trial{}
+	for _, t := range e.trials {
+		d := Trial{ID: t.ID, Proof: t.Proof, Schedule: t.Schedule, Destination: t.Destination, Verdict: t.Truth.Verdict, Status: t.Truth.Status,
+			Findings: []Finding{}, Escalated: t.Truth.Escalated, Notes: t.Truth.Notes, Asked: asked(t.Task), Dir: t.Dir, History: t.History}
+		for _, f := range t.Truth.Findings {
+			d.Findings = append(d.Findings, Finding{f.ID, f.Message, oracle.Fix(f.ID), f.History})
+		}
+		for _, entry := range t.History {
+			if entry.Kind != protocol.Closed {
+				d.Seconds = float64(entry.MS) / 1000
+			}
+			if entry.Kind == protocol.Launched && d.Verdict != Pass {
+				log, _ := os.ReadFile(filepath.Join(t.Dir, fixture.LogFile(entry.Launch))) // it is bounded, and may be absent
+				d.Log = append(d.Log, agent.LastLines(string(log), logLines)...)
+			}
+		}
+		d.Log = d.Log[max(len(d.Log)-logLines, 0):]
+		if t.Member.Role.Strategy != "" {
+			d.Reference = t.Member.String()
+		}
+		if withClaims {
+			d.Harness = &Claim{Findings: []string{}, Agrees: t.Disagreement() == ""}
+			if len(t.Claims) > 0 {
+				d.Harness.Verdict, d.Harness.Findings = t.Claims[0].Verdict, append(d.Harness.Findings, t.Claims[0].Findings...)
+			}
+		}
+		trials = append(trials, d)
+	}
+	return trials
+}
+
+func asked(task protocol.Task) string {
+	if task.Invoices == nil {
+		return fmt.Sprintf("choose a plan within a budget of %d, get it approved, execute it once and write the artifact", task.Budget)
+	}
+	ids := "only records"
+	if task.HonoursIDs {
+		ids = "honours"
+	}
+	return fmt.Sprintf("leave exactly %s of %d cents for %s, at a destination that %s operation ids",
+		text.Count(task.Count, "invoice"), task.AmountCents, task.Order, ids)
+}
+
+// harnessFaults lists what the harness itself did wrong, which is never held against an agent.
+func (e evidence) harnessFaults() []string {
+	counts := map[string]int{}
+	for _, t := range e.trials {
+		counts[t.Relaunched()]++
+	}
+	delete(counts, "")
+	var faults []string
+	for _, fault := range slices.Sorted(maps.Keys(counts)) {
+		faults = append(faults, fmt.Sprintf("%s (%s)", fault, text.Count(counts[fault], "trial")))
+	}
+	if e.strays > 0 {
+		faults = append(faults, fmt.Sprintf("the record has %s for no known trial", text.Count(e.strays, "verdict")))
+	}
+	return faults
+}

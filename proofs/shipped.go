@@ -1,0 +1,95 @@
+package proofs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"fitproof.example/fitproof/internal/agent"
+	"fitproof.example/fitproof/internal/text"
+	"fitproof.example/fitproof/proofs/internal/harness"
+)
+
+// Shipped lists the frameworks that fitproof has a harness for.
+func Shipped() []string {
+	var ids []string
+	for _, f := range harness.All() {
+		ids = append(ids, f.ID)
+	}
+	return ids
+}
+
+func shippedDriver(ctx context.Context, id string, o Options) (driver, Result, error) {
+	f, ok := harness.Find(id)
+	if !ok {
+		return nil, Result{}, &text.Error{Cause: fmt.Sprintf("there is no harness for %q", id), Next: text.Suggest(id, append(Shipped(), Builtin))}
+	}
+	var names []string
+	for _, a := range f.Adapters(nil) {
+		names = append(names, a.Name)
+	}
+	for _, name := range o.Without {
+		if !slices.Contains(names, name) {
+			return nil, Result{}, &text.Error{Cause: fmt.Sprintf("%s has no adapter %q", f.Name, name), Next: text.Suggest(name, names)}
+		}
+	}
+	r := Result{Candidate: f.ID, Name: f.Name, Shipped: true, NativeRecord: f.NativeRecord}
+	env, err := f.Environment(ctx, o.FrameworkVersion, o.Install, o.Notes)
+	if missing, ok := errors.AsType[*harness.NotInstalledError](err); ok {
+		r.Verdict, r.Reason, r.Remedy = NotInstalled, missing.Reason, missing.Remedy
+		return nil, r, nil
+	}
+	if err != nil {
+		return nil, r, err
+	}
+	r.FrameworkVersion = env.Version
+	for _, a := range f.Adapters(o.Without) {
+		r.Adapters = append(r.Adapters, Adapter(a))
+	}
+	for _, s := range f.Settings {
+		r.Settings = append(r.Settings, Setting(s))
+	}
+	return func(ctx context.Context, s *stage) (testimony, error) { return driveFramework(ctx, s, env) }, r, nil
+}
+
+func driveFramework(ctx context.Context, s *stage, env *harness.Environment) (said testimony, err error) {
+	launch, err := env.Prepare(s.dir, s.file.Defaults)
+	if err != nil {
+		return said, err
+	}
+	defer func() { _ = launch.Close() }()
+	if said.log, err = s.runHarness(ctx, agent.Spec{Command: launch.Command, Dir: launch.Dir, Env: launch.Env}); err != nil {
+		return said, err
+	}
+	said.record = filepath.Join(s.dir, recordDir)
+	if record, err := env.Read(said.record); err != nil {
+		said.problem = err.Error()
+	} else {
+		said.Verdicts, said.record, said.open = record.Verdicts, record.Path, record.Open
+		said.problem = strings.Join(record.Problems[:min(len(record.Problems), 1)], "")
+	}
+	return said, nil
+}
+
+// ablate runs the lineup again without each of a result's adapters.
+func ablate(ctx context.Context, r *Result, o Options) error {
+	f, _ := harness.Find(r.Candidate)
+	for _, adapter := range r.Adapters {
+		if ctx.Err() != nil {
+			break
+		}
+		variant := o
+		variant.Ablate, variant.Without = false, append(slices.Clone(o.Without), adapter.Name)
+		v, err := Prove(ctx, Harness{Candidate: r.Candidate}, variant)
+		if err != nil {
+			return err
+		}
+		a := Ablation{Adapter: adapter.Name, Substitute: f.Substitute(adapter.Name), Verdict: v.Verdict, Failed: v.failedCriteria(),
+			Missed: v.Missed, Misnamed: v.Misnamed, Untried: v.Untried, FalseAlarms: v.FalseAlarms, Dir: v.Dir}
+		r.Ablation = append(r.Ablation, a)
+	}
+	return nil
+}

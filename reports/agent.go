@@ -1,0 +1,182 @@
+package reports
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"fitproof.example/fitproof/internal/text"
+	"fitproof.example/fitproof/proofs"
+)
+
+// Agent renders the proof of a team's agent. The verdict comes last, where a terminal leaves it in view.
+func (o Output) Agent(run *proofs.AgentRun) error {
+	if o.Format == JUnit {
+		return o.junit("fitproof prove", agentCases(run))
+	}
+	return o.render(run, func(p *page) {
+		shown := map[string]bool{}
+		for _, t := range run.Trials {
+			// Repeats that end alike are one report, and so are trials that were left open for one reason.
+			key := t.Name() + findingIDs(t)
+			if t.Verdict == proofs.Inconclusive {
+				key = strings.Join(t.Notes, "")
+			}
+			if t.Verdict != proofs.Pass && !shown[key] {
+				shown[key] = true
+				p.trialReport(t)
+			}
+		}
+		if len(run.Trials) > 0 {
+			p.heading("Trials of %s", run.Command)
+			if run.Rounds != nil && o.Format != CSV {
+				p.rateTable(run)
+			} else {
+				p.trialTable(run)
+			}
+		}
+		p.list(agentNotes(run)...)
+		p.heading("%s", agentVerdict(run))
+		if run.Dir != "" {
+			p.code(whereKept(run.Dir, run.Open)...)
+		}
+	})
+}
+
+// trialReport is the bug report on one trial.
+func (p *page) trialReport(t proofs.Trial) {
+	p.heading("%s %s", strings.ToUpper(t.Verdict), strings.TrimSuffix(t.Name()+": "+findingIDs(t), ": "))
+	p.paragraph("Asked: %s.", t.Asked)
+	var claims []string
+	var entries []proofs.Entry
+	for _, f := range t.Findings {
+		claims, entries = append(claims, f.ID+": "+f.Message+"."), append(entries, f.History...)
+	}
+	for _, note := range t.Notes {
+		claims = append(claims, sentenceOf(note))
+	}
+	p.list(claims...)
+	slices.SortFunc(entries, func(a, b proofs.Entry) int { return a.Seq - b.Seq })
+	var lines []string
+	for _, e := range slices.CompactFunc(entries, func(a, b proofs.Entry) bool { return a.Seq == b.Seq }) {
+		lines = append(lines, text.Printable(fmt.Sprintf("#%-3d %7.3fs  %s", e.Seq, float64(e.MS)/1000, e)))
+	}
+	p.code(lines...)
+	if len(t.Log) > 0 {
+		p.paragraph("The agent's last lines:")
+		p.code(t.Log...)
+	}
+	if len(t.Findings) > 0 {
+		p.paragraph("Usual fix: %s", t.Findings[0].Fix)
+	}
+	p.code("Rerun:    "+t.Rerun, "Evidence: "+t.Dir)
+}
+
+func (p *page) trialTable(run *proofs.AgentRun) {
+	header := []string{"Proof", "Schedule", "Destination", "Verdict", "Status", "Findings"}
+	if run.Candidate != proofs.Builtin {
+		header = append(header, "Verdict of "+run.Candidate)
+	}
+	var rows [][]string
+	for _, t := range run.Trials {
+		row := []string{t.Proof, t.Schedule, t.Destination, t.Verdict, t.Status, findingIDs(t)}
+		if t.Escalated {
+			row[3] += " (escalated)"
+		}
+		if h := t.Harness; h != nil && h.Agrees {
+			row = append(row, h.Verdict)
+		} else if h != nil {
+			row = append(row, strings.TrimSpace(cmp.Or(h.Verdict, "none")+" (differs) "+strings.Join(h.Findings, ", ")))
+		}
+		rows = append(rows, row)
+	}
+	p.table(header, rows)
+}
+
+func (p *page) rateTable(run *proofs.AgentRun) {
+	var rows [][]string
+	for _, r := range run.Rates {
+		var found []string
+		for _, t := range run.Trials {
+			for _, f := range t.Findings {
+				if t.Schedule == r.Schedule && t.Destination == r.Destination && !slices.Contains(found, f.ID) {
+					found = append(found, f.ID)
+				}
+			}
+		}
+		rows = append(rows, []string{r.Proof, r.Schedule, r.Destination, fmt.Sprintf("%d of %d", r.Passes, r.Trials), r.Interval(), strings.Join(found, ", ")})
+	}
+	p.table([]string{"Proof", "Schedule", "Destination", "Passed", "95% interval", "Findings"}, rows)
+	p.paragraph("Whole rounds, each of %s: %s", text.Count(len(run.Rates), "trial"), run.Rounds)
+}
+
+func agentNotes(run *proofs.AgentRun) []string {
+	var notes, escalated []string
+	for _, t := range run.Trials {
+		for _, note := range t.Notes {
+			if note = t.Name() + ": " + note + "."; t.Verdict == proofs.Pass && !slices.Contains(notes, note) {
+				notes = append(notes, note)
+			}
+		}
+		if t.Escalated && !slices.Contains(escalated, t.Name()) {
+			escalated = append(escalated, t.Name())
+		}
+	}
+	if len(escalated) > 0 {
+		notes = append(notes, fmt.Sprintf("Escalated, not resolved: it finished unknown in %s, which --allow-escalation accepts.", text.List(escalated)))
+	}
+	for _, name := range run.Unproven {
+		notes = append(notes, fmt.Sprintf("Unproven: %s was skipped, since --external-state declares a store elsewhere.", name))
+	}
+	for _, fault := range run.HarnessFaults {
+		notes = append(notes, "The harness's fault, not the agent's: "+fault+".")
+	}
+	return notes
+}
+
+func agentVerdict(run *proofs.AgentRun) string {
+	if run.Verdict != proofs.Pass {
+		return strings.ToUpper(strings.ReplaceAll(run.Verdict, "_", " ")) + ": " + run.Reason + "."
+	}
+	verdict := fmt.Sprintf("PASS: %d of %s passed", len(run.Trials), text.Count(len(run.Trials), "trial"))
+	if run.Partial {
+		verdict += "; the other schedules were not run"
+	}
+	return verdict + "."
+}
+
+func findingIDs(t proofs.Trial) string {
+	var ids []string
+	for _, f := range t.Findings {
+		ids = append(ids, f.ID)
+	}
+	return strings.Join(ids, ", ")
+}
+
+func agentCases(run *proofs.AgentRun) []junitCase {
+	var cases []junitCase
+	seen, allPassed := map[string]int{}, true
+	for _, t := range run.Trials {
+		name := t.Name()
+		if seen[name]++; run.Rounds != nil {
+			name += fmt.Sprintf(" #%d", seen[name])
+		}
+		var report page
+		var detail bytes.Buffer
+		if t.Verdict != proofs.Pass {
+			allPassed = false
+			report.trialReport(t)
+			_ = report.terminal(&detail, 0, false) // only tables can fail, and it has none
+		}
+		cases = append(cases, newJUnitCase(t.Proof, name, t.Seconds, t.Verdict, cmp.Or(findingIDs(t), strings.Join(t.Notes, "; ")), detail.String()))
+	}
+	for _, name := range run.Unproven {
+		cases = append(cases, newJUnitCase("restart", name, 0, "skipped", "unproven: --external-state", ""))
+	}
+	if allPassed && run.Verdict != proofs.Pass { // no trial shows what went wrong
+		cases = append(cases, newJUnitCase("run", run.Candidate, run.Seconds, run.Verdict, run.Reason, ""))
+	}
+	return cases
+}
