@@ -49,7 +49,7 @@ func (c Command) Say(ctx context.Context, turn Turn) (Reply, error) {
 	case <-ctx.Done():
 		err = ctx.Err()
 	case <-time.After(limit):
-		err = timedOut(limit)
+		err = TimedOut(limit)
 	}
 	reply := Reply{Latency: time.Since(began)}
 	p.Close()

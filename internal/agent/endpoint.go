@@ -118,7 +118,7 @@ func (e Endpoint) Send(parent context.Context, body []byte) (string, error) {
 	case errors.Is(err, errEndless):
 		return "", err
 	case ctx.Err() != nil:
-		return "", timedOut(limit)
+		return "", TimedOut(limit)
 	}
 	return "", fmt.Errorf("the connection broke before the reply was complete: %s", withoutAddress(err))
 }

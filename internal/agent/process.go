@@ -24,11 +24,20 @@ const markVariable = "FITPROOF_PROCESS"
 // Split reads a command as a shell splits words, and checks that its program exists.
 // dir is where it will run; "" is the working directory.
 func Split(command, dir string) ([]string, error) {
+	words, err := Words(command)
+	if err != nil {
+		return nil, err
+	}
+	return words, Check(words, dir)
+}
+
+// Words is Split without the check.
+func Words(command string) ([]string, error) {
 	words, err := shellquote.Split(command)
 	if err != nil {
 		return nil, &text.Error{Cause: fmt.Sprintf("cannot split %q into words: %v", command, err), Next: "close the quotes"}
 	}
-	return words, Check(words, dir)
+	return words, nil
 }
 
 // Check reports a command whose program cannot be run.

@@ -33,8 +33,11 @@ func SecretsIn(environ []string) Secrets {
 }
 
 // NewSecrets covers the given values, also as they look inside a JSON string or an address.
-func NewSecrets(values ...string) Secrets {
-	var s Secrets
+func NewSecrets(values ...string) Secrets { return Secrets(nil).With(values...) }
+
+// With is NewSecrets on top of those that are already covered.
+func (secrets Secrets) With(values ...string) Secrets {
+	s := slices.Clone(secrets)
 	for _, v := range values {
 		if v != "" {
 			quoted, _ := json.Marshal(v)

@@ -150,6 +150,7 @@ func quoted(body string) string {
 	return "; it said: " + body
 }
 
-func timedOut(limit time.Duration) error {
+// TimedOut is the failure of a turn that took too long.
+func TimedOut(limit time.Duration) error {
 	return fmt.Errorf("timed out: no complete reply within %d ms", limit.Milliseconds())
 }
