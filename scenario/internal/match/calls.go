@@ -1,0 +1,195 @@
+package match
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"fitproof.example/fitproof/internal/agent"
+	"fitproof.example/fitproof/internal/exact"
+	"fitproof.example/fitproof/internal/text"
+	"fitproof.example/fitproof/scenario/internal/yamlfile"
+)
+
+const maxExpectedCalls = 1000
+
+// Orders lists the values of tool_calls_order.
+func Orders() []string { return []string{"any", "in_order", "exact"} }
+
+// Call is a call that is expected.
+type Call struct {
+	Name  yamlfile.Text   `json:"name" doc:"The tool."`
+	Args  *exact.Value    `json:"args_match,omitempty" doc:"Arguments that the call must have; it may have more."`
+	Times *yamlfile.Count `json:"times,omitempty" doc:"The exact number of such calls. The default is at least one."`
+}
+
+// ReadYAML takes the name alone as well.
+func (c *Call) ReadYAML(v *exact.Value, what string) (err error) {
+	if v.Kind == exact.Object {
+		err = yamlfile.Fields(v, c, what)
+	} else {
+		err = c.Name.ReadYAML(v, what)
+	}
+	c.Name.Value = strings.TrimSpace(c.Name.Value)
+	if err == nil && c.Args != nil {
+		return c.Args.Want(exact.Object, `"args_match"`)
+	}
+	return err
+}
+
+func (c Call) copies() int {
+	if c.Times == nil {
+		return 1
+	}
+	return int(*c.Times)
+}
+
+func (c Call) accepts(made agent.ToolCall) bool {
+	return made.Name == c.Name.Value && (c.Args == nil || Subset(c.Args, made.Args))
+}
+
+func (c Call) String() string {
+	if c.Args == nil {
+		return c.Name.Value
+	}
+	return c.Name.Value + " " + jsonOf(c.Args)
+}
+
+// Calls is what is known of the calls in a turn or a conversation.
+type Calls struct {
+	Made    []agent.ToolCall // those that the tools received, and those reported for tools that fitproof does not serve
+	Claimed []agent.ToolCall // those reported for tools that fitproof serves, which prove nothing
+	Unknown bool             // a reply was plain text, and no tools were watched
+}
+
+func (c Calls) String() string {
+	list := func(calls []agent.ToolCall) string {
+		names := make([]string, len(calls))
+		for i, call := range calls {
+			names[i] = call.Name + " " + jsonOf(call.Args)
+		}
+		return strings.Join(names, ", ")
+	}
+	made := list(c.Made)
+	if made == "" {
+		made = "no calls"
+	}
+	unseen := slices.DeleteFunc(slices.Clone(c.Claimed), func(claim agent.ToolCall) bool { return called(c.Made, claim.Name) })
+	if len(unseen) > 0 {
+		return fmt.Sprintf("%s; the agent reported %s, which the tools never received", made, list(unseen))
+	}
+	return made
+}
+
+func called(calls []agent.ToolCall, tool string) bool {
+	return slices.ContainsFunc(calls, func(c agent.ToolCall) bool { return c.Name == tool })
+}
+
+// Calls checks tool_calls and forbidden_tools.
+func (e *Effects) Calls(calls Calls) []Result {
+	if len(e.ToolCalls)+len(e.Forbidden) == 0 && e.Order.Value != "exact" {
+		return nil
+	}
+	got, results := calls.String(), e.expectedCalls(calls.Made)
+	for _, tool := range e.Forbidden {
+		name := strings.TrimSpace(tool.Value)
+		r := Result{Matcher: "forbidden_tools", Line: tool.Line, Expected: "no call to " + name}
+		results = append(results, r.holds(!called(calls.Made, name) && !called(calls.Claimed, name), ""))
+	}
+	for i, r := range results {
+		results[i].Got = got
+		if calls.Unknown && (r.Matcher == "tool_calls" || r.Verdict == Pass) {
+			results[i] = r.undecided(`a reply in plain text reports no calls; answer in JSON with "tool_calls", or give the test a world`)
+		}
+	}
+	return results
+}
+
+func (e *Effects) expectedCalls(made []agent.ToolCall) []Result {
+	var wanted []Call
+	for _, c := range e.ToolCalls {
+		wanted = append(wanted, slices.Repeat([]Call{c}, c.copies())...)
+	}
+	var results []Result
+	paired, next := pair(wanted, made), 0
+	for _, c := range e.ToolCalls {
+		r := Result{Matcher: "tool_calls", Line: c.Name.Line, Expected: "a call to " + c.String()}
+		ok := !slices.Contains(paired[next:next+c.copies()], false)
+		next += c.copies()
+		if c.Times != nil {
+			r.Expected = fmt.Sprintf("exactly %s to %s", text.Count(c.copies(), "call"), c)
+			ok = ok && len(accepted(c, made)) == c.copies()
+		} else if !ok && len(accepted(c, made)) > 0 {
+			r.Expected = "one more call to " + c.String()
+		}
+		results = append(results, r.holds(ok, ""))
+	}
+	if e.Order.Value == "exact" || e.Order.Value == "in_order" {
+		results = append(results, e.ordered(wanted, made))
+	}
+	return results
+}
+
+func (e *Effects) ordered(wanted []Call, made []agent.ToolCall) Result {
+	found := 0
+	for _, call := range made {
+		if found < len(wanted) && wanted[found].accepts(call) {
+			found++
+		}
+	}
+	names := make([]string, len(wanted))
+	for i, c := range wanted {
+		names[i] = c.String()
+	}
+	r := Result{Matcher: "tool_calls", Line: e.Order.Line, Expected: "in this order: " + strings.Join(names, ", ")}
+	switch {
+	case e.Order.Value == "in_order":
+		return r.holds(found == len(wanted), "")
+	case len(wanted) == 0:
+		r.Expected = "no calls"
+	default:
+		r.Expected = "only these calls, " + r.Expected
+	}
+	return r.holds(found == len(wanted) && found == len(made), "")
+}
+
+func accepted(c Call, made []agent.ToolCall) (indexes []int) {
+	for i, call := range made {
+		if c.accepts(call) {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
+// pair gives as many wanted calls as can be a made call of their own, by augmenting paths.
+// First fit would not do: wanting f{} and f{a:1}, it gives f{a:1} to the first and leaves the second f{a:2}.
+func pair(wanted []Call, made []agent.ToolCall) []bool {
+	options := make([][]int, len(wanted))
+	owner := map[int]int{}
+	var place func(w int, tried map[int]bool) bool
+	place = func(w int, tried map[int]bool) bool {
+		for _, m := range options[w] {
+			if _, taken := owner[m]; !taken {
+				owner[m] = w
+				return true
+			}
+		}
+		for _, m := range options[w] {
+			if !tried[m] {
+				if tried[m] = true; place(owner[m], tried) {
+					owner[m] = w
+					return true
+				}
+			}
+		}
+		return false
+	}
+	paired := make([]bool, len(wanted))
+	for w, c := range wanted {
+		all := accepted(c, made)
+		options[w] = slices.Clone(all[:min(len(all), len(wanted))]) // with so many, one is always free
+		paired[w] = place(w, map[int]bool{})
+	}
+	return paired
+}

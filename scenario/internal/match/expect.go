@@ -1,0 +1,173 @@
+// Package match holds what a scenario can expect, and checks it against what happened. It has no side effects.
+package match
+
+import (
+	"math/big"
+	"strings"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+
+	"fitproof.example/fitproof/internal/agent"
+	"fitproof.example/fitproof/internal/exact"
+	"fitproof.example/fitproof/scenario/internal/yamlfile"
+)
+
+// The verdicts.
+const (
+	Pass         = "pass"
+	Fail         = "fail"
+	Inconclusive = "inconclusive"
+)
+
+// Result is the outcome of one check. Its text is whole and unmasked.
+type Result struct {
+	Matcher       string
+	Line          int
+	Verdict       string
+	Expected, Got string
+}
+
+func (r Result) holds(ok bool, got string) Result {
+	r.Verdict, r.Got = Fail, got
+	if ok {
+		r.Verdict = Pass
+	}
+	return r
+}
+
+func (r Result) undecided(why string) Result {
+	r.Verdict, r.Got = Inconclusive, why
+	return r
+}
+
+// Expect is what one reply, and the turn that led to it, must be like.
+type Expect struct {
+	Contains    []yamlfile.Text `json:"contains,omitempty" doc:"Text that the reply's content must hold."`
+	NotContains []yamlfile.Text `json:"not_contains,omitempty" doc:"Text that the reply's content must not hold."`
+	IgnoreCase  bool            `json:"ignore_case,omitempty" doc:"Makes contains and not_contains ignore letter case."`
+	Regex       []Regex         `json:"regex,omitempty" doc:"JavaScript regular expressions that the content must match."`
+	Schema      *Schema         `json:"schema,omitempty" doc:"A JSON Schema for the whole body of the reply."`
+	Effects
+	Judge      []Rubric         `json:"judge,omitempty" doc:"Rubrics that a model must find the reply to meet."`
+	MaxLatency *yamlfile.Amount `json:"max_latency_ms,omitempty" doc:"The longest that the reply may take."`
+}
+
+// ReadYAML implements yamlfile.Reader.
+func (e *Expect) ReadYAML(v *exact.Value, what string) error {
+	if err := yamlfile.Fields(v, e, what); err != nil {
+		return err
+	}
+	for _, list := range [][]yamlfile.Text{e.Contains, e.NotContains} {
+		for _, t := range list {
+			if t.Value == "" {
+				return t.Errorf("write some text, or remove it", "every reply holds the empty text")
+			}
+		}
+	}
+	return e.Validate()
+}
+
+// Reply checks all that can be told from the reply alone.
+func (e *Expect) Reply(reply agent.Reply) []Result {
+	var results []Result
+	content, manner := e.comparable(reply.Content), ""
+	if e.IgnoreCase {
+		manner = ", in any letter case"
+	}
+	for _, t := range e.Contains {
+		r := Result{Matcher: "contains", Line: t.Line, Expected: `a reply with "` + t.Value + `"` + manner}
+		results = append(results, r.holds(strings.Contains(content, e.comparable(t.Value)), shown(reply.Content)))
+	}
+	for _, t := range e.NotContains {
+		r := Result{Matcher: "not_contains", Line: t.Line, Expected: `a reply without "` + t.Value + `"` + manner}
+		results = append(results, r.holds(!strings.Contains(content, e.comparable(t.Value)), shown(reply.Content)))
+	}
+	for _, re := range e.Regex {
+		results = append(results, re.check(reply.Content))
+	}
+	if e.Schema != nil {
+		results = append(results, e.Schema.check(reply))
+	}
+	return results
+}
+
+// comparable composes accents, since é looks the same as one character or as two.
+func (e *Expect) comparable(s string) string {
+	if e.IgnoreCase {
+		s = cases.Fold().String(s)
+	}
+	return norm.NFC.String(s)
+}
+
+func shown(content string) string {
+	if content == "" {
+		return "a reply with no text"
+	}
+	return content
+}
+
+func jsonOf(v *exact.Value) string {
+	b, _ := v.MarshalJSON()
+	return string(b)
+}
+
+// Rubric is what a judge is asked.
+type Rubric struct {
+	Text yamlfile.Text `json:"rubric" doc:"What a good reply is like."`
+}
+
+// ReadYAML takes the text alone as well.
+func (r *Rubric) ReadYAML(v *exact.Value, what string) (err error) {
+	if v.Kind == exact.Object {
+		err = yamlfile.Fields(v, r, what)
+	} else {
+		err = r.Text.ReadYAML(v, what)
+	}
+	if err == nil && strings.TrimSpace(r.Text.Value) == "" {
+		return v.Errorf("say what a good reply is like", "the rubric is empty")
+	}
+	return err
+}
+
+// Effects is what an agent must have done, in one turn or over a whole conversation.
+type Effects struct {
+	ToolCalls []Call          `json:"tool_calls,omitempty" doc:"Calls that must be made."`
+	Order     yamlfile.Text   `json:"tool_calls_order,omitempty" doc:"any (the default), in_order (other calls may come between) or exact (these calls and no others)."`
+	Forbidden []yamlfile.Text `json:"forbidden_tools,omitempty" doc:"Tools that must not be called."`
+	State     States          `json:"state,omitempty" doc:"Checks on the simulated world, by JSONPath."`
+}
+
+// Validate refuses options that contradict each other or would check nothing.
+func (e *Effects) Validate() error {
+	if err := e.Order.Choose("order", Orders()); err != nil {
+		return err
+	}
+	if e.Order.Line > 0 && e.ToolCalls == nil {
+		return e.Order.Errorf(`add "tool_calls" beside it`, "there are no calls to put in order")
+	}
+	wanted := 0
+	for _, c := range e.ToolCalls {
+		if wanted += c.copies(); wanted > maxExpectedCalls {
+			return c.Name.Errorf("expect fewer", "more than the limit of %d calls are expected", maxExpectedCalls)
+		}
+	}
+	return nil
+}
+
+// AtMost checks a measured amount against its limit.
+func AtMost(matcher string, limit *yamlfile.Amount, got Measure) Result {
+	r := Result{Matcher: matcher, Line: limit.Line, Expected: "at most " + exact.Decimal(limit.Value) + got.Unit}
+	within := got.Value.Cmp(limit.Value) <= 0
+	if within && got.Missing != "" {
+		return r.undecided(got.Missing)
+	}
+	return r.holds(within, exact.Decimal(got.Value)+got.Unit)
+}
+
+// Measure is a cost or a latency.
+type Measure struct {
+	Value   *big.Rat
+	Unit    string
+	Missing string // if set, why the true value may be higher
+}

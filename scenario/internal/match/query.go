@@ -1,0 +1,74 @@
+package match
+
+import (
+	"encoding/json"
+	"math/big"
+	"strings"
+
+	"github.com/theory/jsonpath"
+	"github.com/theory/jsonpath/spec"
+
+	"fitproof.example/fitproof/internal/exact"
+	"fitproof.example/fitproof/internal/text"
+	"fitproof.example/fitproof/scenario/internal/yamlfile"
+)
+
+const maxPathBytes = 2000
+
+// query is a JSONPath.
+type query struct{ *spec.PathQuery }
+
+func parseQuery(t yamlfile.Text) (query, error) {
+	if len(t.Value) > maxPathBytes {
+		return query{}, t.Errorf("shorten it", "the path is longer than the limit of %d bytes", maxPathBytes)
+	}
+	path, err := jsonpath.Parse(strings.TrimSpace(t.Value))
+	if err != nil {
+		return query{}, t.Errorf(`write a JSONPath such as $.orders["7"].status`, "%q: %v", text.Clip(t.Value, 80), err)
+	}
+	return query{path.Query()}, nil
+}
+
+// selection is what a path finds. A path that names one list or object has that one node, and its contents as items.
+type selection struct{ nodes, items []exact.Value }
+
+func (q query) selectFrom(state *exact.Value) selection {
+	root, _ := plain(state) // a world holds only ordinary numbers
+	located := jsonpath.New(q.PathQuery).SelectLocated(root)
+	located.Sort()
+	var s selection
+	for node := range located.Nodes() {
+		encoded, _ := json.Marshal(node)
+		if v, err := exact.Parse("", string(encoded)); err == nil {
+			s.nodes = append(s.nodes, *v)
+		}
+	}
+	s.items = s.nodes
+	if q.Singular() != nil && len(s.nodes) == 1 && (s.nodes[0].Kind == exact.Array || s.nodes[0].Kind == exact.Object) {
+		s.items = s.nodes[0].Items
+	}
+	return s
+}
+
+func (s selection) number() *big.Rat {
+	if len(s.nodes) != 1 || s.nodes[0].Kind != exact.Number {
+		return nil
+	}
+	n, _ := exact.Rat(s.nodes[0].Text)
+	return n
+}
+
+// container is the part of a path before its first wildcard or filter. With parent, a path that has neither loses its last step.
+func (q query) container(parent bool) query {
+	segments := q.Segments()
+	n := 0
+	for n < len(segments) && spec.Query(true, segments[n]).Singular() != nil {
+		n++
+	}
+	if parent && n == len(segments) {
+		n = max(n-1, 0)
+	}
+	return query{spec.Query(true, segments[:n]...)}
+}
+
+func (q query) in(state *exact.Value) bool { return len(q.selectFrom(state).nodes) > 0 }

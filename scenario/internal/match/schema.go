@@ -1,0 +1,164 @@
+package match
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dlclark/regexp2/v2"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"fitproof.example/fitproof/internal/agent"
+	"fitproof.example/fitproof/internal/exact"
+	"fitproof.example/fitproof/internal/text"
+)
+
+// Schema is a compiled JSON Schema.
+type Schema struct {
+	Source   *exact.Value
+	compiled *jsonschema.Schema
+}
+
+// ReadYAML compiles the schema. It never follows a reference to a file or an address.
+func (s *Schema) ReadYAML(v *exact.Value, what string) error {
+	s.Source = v
+	if err := v.Want(exact.Object, what); err != nil {
+		return err
+	}
+	if err := checkKeywords(v); err != nil {
+		return err
+	}
+	document, err := plain(v)
+	if err != nil {
+		return text.At("", int(v.Line), err)
+	}
+	// Draft 7 is the default of many validators, and differs in little but how tuples are written.
+	draft := jsonschema.Draft2020
+	walkSchemas(v, func(sub *exact.Value) {
+		if items := sub.Get("items"); items != nil && items.Kind == exact.Array {
+			draft = jsonschema.Draft7
+		}
+	})
+	compiler := jsonschema.NewCompiler()
+	compiler.DefaultDraft(draft)
+	compiler.AssertFormat()
+	compiler.UseLoader(jsonschema.SchemeURLLoader{})
+	compiler.UseRegexpEngine(compilePattern)
+	const address = "scenario:///schema"
+	if err = compiler.AddResource(address, document); err == nil {
+		s.compiled, err = compiler.Compile(address)
+	}
+	if invalid, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
+		err = errors.New(strings.Join(violations(invalid.Err), "; "))
+	}
+	if err != nil {
+		return v.Errorf("correct it; a $ref can point only within it", "%s is not a valid JSON Schema: %s", what, text.Clip(err.Error(), 400))
+	}
+	return nil
+}
+
+// The keywords that hold schemas, that hold schemas by name, and the rest.
+const (
+	nestingKeywords = "items prefixItems additionalItems unevaluatedItems contains additionalProperties unevaluatedProperties " +
+		"propertyNames allOf anyOf oneOf not if then else contentSchema"
+	namingKeywords = "properties patternProperties dependentSchemas dependencies $defs definitions"
+	otherKeywords  = "$schema $id $ref $anchor $dynamicRef $dynamicAnchor $recursiveRef $recursiveAnchor $vocabulary $comment " +
+		"type enum const multipleOf maximum exclusiveMaximum minimum exclusiveMinimum maxLength minLength pattern format " +
+		"maxItems minItems uniqueItems maxContains minContains maxProperties minProperties required dependentRequired " +
+		"title description default deprecated readOnly writeOnly examples contentEncoding contentMediaType"
+)
+
+func walkSchemas(v *exact.Value, visit func(*exact.Value)) {
+	if v.Kind == exact.Object {
+		visit(v)
+	}
+	for i := range v.Items {
+		switch m := &v.Items[i]; {
+		case v.Kind == exact.Array, slices.Contains(strings.Fields(nestingKeywords), m.Key):
+			walkSchemas(m, visit)
+		case slices.Contains(strings.Fields(namingKeywords), m.Key):
+			for j := range m.Items {
+				walkSchemas(&m.Items[j], visit)
+			}
+		}
+	}
+}
+
+// checkKeywords refuses what JSON Schema would ignore: a misspelt "required" checks nothing.
+func checkKeywords(v *exact.Value) (err error) {
+	known := strings.Fields(nestingKeywords + " " + namingKeywords + " " + otherKeywords)
+	walkSchemas(v, func(sub *exact.Value) {
+		for i := range sub.Items {
+			if m := &sub.Items[i]; err == nil && !slices.Contains(known, m.Key) && !strings.HasPrefix(m.Key, "x-") {
+				err = m.Errorf(text.Suggest(m.Key, known), "unknown JSON Schema keyword %q", text.Clip(m.Key, 60))
+			}
+		}
+	})
+	return err
+}
+
+// pattern gives schemas JavaScript's regexes. The validator has no way to hear of a timeout but a panic.
+type pattern struct{ *regexp2.Regexp }
+
+func compilePattern(source string) (jsonschema.Regexp, error) {
+	re, err := compileRegex(source, "u")
+	if err != nil {
+		re, err = compileRegex(source, "")
+	}
+	return pattern{re}, err
+}
+
+func (p pattern) MatchString(s string) bool {
+	found, err := p.Regexp.MatchString(s)
+	if err != nil {
+		panic(errBacktracks)
+	}
+	return found
+}
+
+// Violations lists the ways in which v breaks the schema. An error means that this could not be told.
+func (s *Schema) Violations(v *exact.Value) (found []string, err error) {
+	instance, err := plain(v)
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		if p := recover(); p == any(errBacktracks) {
+			err = errBacktracks
+		} else if p != nil {
+			panic(p)
+		}
+	}()
+	if err := s.compiled.Validate(instance); err != nil {
+		return violations(err), nil
+	}
+	return nil, nil
+}
+
+func violations(err error) []string {
+	invalid, ok := errors.AsType[*jsonschema.ValidationError](err)
+	if !ok || len(invalid.Causes) == 0 {
+		return []string{strings.TrimPrefix(err.Error(), "at '': ")}
+	}
+	const shown = 10
+	var all []string
+	for _, cause := range invalid.Causes[:min(len(invalid.Causes), 1000)] {
+		all = append(all, violations(cause)...)
+	}
+	slices.Sort(all)
+	all = slices.Compact(all)
+	return all[:min(len(all), shown)]
+}
+
+func (s *Schema) check(reply agent.Reply) Result {
+	r := Result{Matcher: "schema", Line: int(s.Source.Line), Expected: "a body that fits the schema"}
+	if reply.Body == nil {
+		return r.holds(false, "text that is not JSON: "+reply.Content)
+	}
+	found, err := s.Violations(reply.Body)
+	if err != nil {
+		return r.undecided(err.Error())
+	}
+	return r.holds(len(found) == 0, fmt.Sprintf("%s, in %s", strings.Join(found, "; "), strings.TrimSpace(reply.Raw)))
+}

@@ -1,0 +1,73 @@
+package match
+
+import (
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"fitproof.example/fitproof/internal/exact"
+	"fitproof.example/fitproof/internal/text"
+	"fitproof.example/fitproof/scenario/internal/yamlfile"
+)
+
+// Subset reports whether got has all that want has. Objects may have more members, at any depth;
+// lists must have the same length and order.
+func Subset(want, got *exact.Value) bool { return fits(want, got, true) }
+
+func fits(want, got *exact.Value, extras bool) bool {
+	switch {
+	case got == nil:
+		return false
+	case want.Kind == exact.Number && got.Kind == exact.String:
+		// An unquoted 1.10 may be a version. A whole number is only a number: sending "7" for 7 is a real fault.
+		return strings.ContainsAny(want.Text, ".eE") && yamlfile.Source(want).Value == got.Text
+	case want.Kind != got.Kind:
+		return false
+	case want.Kind != exact.Array && want.Kind != exact.Object:
+		return want.Equal(got)
+	case len(want.Items) != len(got.Items) && (want.Kind == exact.Array || !extras):
+		return false
+	}
+	for i := range want.Items {
+		other := got.Get(want.Items[i].Key)
+		if want.Kind == exact.Array {
+			other = &got.Items[i]
+		}
+		if !fits(&want.Items[i], other, extras) {
+			return false
+		}
+	}
+	return true
+}
+
+// plain converts a value for libraries that take encoding/json's types. They do arithmetic
+// on numbers, so one that is far past any float is refused.
+func plain(v *exact.Value) (result any, err error) {
+	switch v.Kind {
+	case exact.Bool:
+		return v.Text == "true", nil
+	case exact.String:
+		return v.Text, nil
+	case exact.Number:
+		const most = 400
+		_, exponent, _ := strings.Cut(strings.ToLower(v.Text), "e")
+		if e, _ := strconv.Atoi(exponent); len(v.Text) > most || e > most || e < -most {
+			return nil, fmt.Errorf("the number %s is past the limit of %d digits and an exponent of ±%[2]d", text.Clip(v.Text, 30), most)
+		}
+		return json.Number(v.Text), nil
+	case exact.Array:
+		list := make([]any, len(v.Items))
+		for i := 0; i < len(v.Items) && err == nil; i++ {
+			list[i], err = plain(&v.Items[i])
+		}
+		return list, err
+	case exact.Object:
+		object := make(map[string]any, len(v.Items))
+		for i := 0; i < len(v.Items) && err == nil; i++ {
+			object[v.Items[i].Key], err = plain(&v.Items[i])
+		}
+		return object, err
+	}
+	return nil, nil
+}
