@@ -1,0 +1,211 @@
+package scenario
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"math/big"
+	"path"
+	"slices"
+	"strconv"
+
+	"fitproof.example/fitproof/internal/atomicfile"
+	"fitproof.example/fitproof/internal/exact"
+	"fitproof.example/fitproof/internal/text"
+)
+
+const baselineVersion = 1
+
+// latencyNoise is the change in milliseconds below which no latency has drifted.
+const latencyNoise = 50
+
+// Baseline is what an earlier run found.
+type Baseline struct {
+	path  string
+	tests []baselineTest
+}
+
+type baselineTest struct {
+	Name    string      `json:"name"`
+	File    string      `json:"file"`
+	Verdict Verdict     `json:"verdict"`
+	Cost    json.Number `json:"cost,omitempty"`
+	Latency json.Number `json:"latency_ms,omitempty"` // absent if a conversation broke off
+}
+
+func (r *Report) baselineTests() []baselineTest {
+	tests := make([]baselineTest, len(r.Tests))
+	for i, t := range r.Tests {
+		tests[i] = baselineTest{Name: t.Name, File: path.Clean(t.File), Verdict: t.Verdict, Cost: t.Cost}
+		if !slices.ContainsFunc(t.Trials, func(trial Trial) bool { return !trial.Finished }) {
+			tests[i].Latency = json.Number(strconv.FormatFloat(t.LatencyMS, 'f', 0, 64))
+		}
+	}
+	return tests
+}
+
+// CheckBaselinePath refuses a path that holds anything but a baseline, which SaveBaseline would destroy.
+func CheckBaselinePath(path string) error {
+	if src, err := text.ReadFile(path); errors.Is(err, fs.ErrNotExist) || err == nil && src == "" {
+		return nil
+	}
+	if _, err := ReadBaseline(path); err != nil {
+		return errors.Join(&text.Error{File: path, Cause: "this is no baseline that fitproof can replace", Next: "name another file, or remove it"}, err)
+	}
+	return nil
+}
+
+// SaveBaseline writes the verdicts, costs and latencies, and none of the conversations.
+func (r *Report) SaveBaseline(path string) error {
+	if err := CheckBaselinePath(path); err != nil {
+		return err
+	}
+	encoded, err := json.MarshalIndent(struct {
+		Version int            `json:"version"`
+		Tests   []baselineTest `json:"tests"`
+	}{baselineVersion, r.baselineTests()}, "", "  ")
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(path, append(encoded, '\n'))
+}
+
+// ReadBaseline reads what SaveBaseline wrote.
+func ReadBaseline(path string) (*Baseline, error) {
+	v, err := exact.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	tests, err := readBaseline(v)
+	return &Baseline{path, tests}, text.At(path, 0, err)
+}
+
+func readBaseline(v *exact.Value) ([]baselineTest, error) {
+	const what = "the baseline"
+	if _, err := v.Version(what, baselineVersion); err != nil {
+		return nil, err
+	}
+	if err := v.Keys(what, []string{"version", "tests"}, nil); err != nil {
+		return nil, err
+	}
+	list := v.Get("tests")
+	tests, err := make([]baselineTest, len(list.Items)), list.Want(exact.Array, `"tests"`)
+	for i := 0; i < len(tests) && err == nil; i++ {
+		err = tests[i].read(&list.Items[i])
+	}
+	return tests, err
+}
+
+func (t *baselineTest) read(v *exact.Value) error {
+	if err := v.Keys("a test", []string{"name", "file", "verdict"}, []string{"cost", "latency_ms"}); err != nil {
+		return err
+	}
+	if err := cmp.Or(v.Get("name").Want(exact.String, `"name"`), v.Get("file").Want(exact.String, `"file"`)); err != nil {
+		return err
+	}
+	t.Name, t.File, t.Verdict = v.Get("name").Text, v.Get("file").Text, Verdict(text.ID(v.Get("verdict").Str()))
+	if t.Verdict != Pass && t.Verdict != Fail && t.Verdict != Inconclusive {
+		return v.Get("verdict").Errorf("write pass, fail or inconclusive", "unknown verdict %q", text.Clip(v.Get("verdict").Text, 30))
+	}
+	number := func(key string, into *json.Number) error {
+		if v.Get(key) == nil {
+			return nil
+		}
+		n, err := v.Get(key).Rat(strconv.Quote(key))
+		*into = decimal(n)
+		return err
+	}
+	return cmp.Or(number("cost", &t.Cost), number("latency_ms", &t.Latency))
+}
+
+// Comparison is how a run differs from a baseline. It changes no verdict.
+type Comparison struct {
+	File              string   `json:"file"`
+	NewlyFailing      []string `json:"newly_failing"`
+	NewlyPassing      []string `json:"newly_passing"`
+	NewlyInconclusive []string `json:"newly_inconclusive"`
+	Added             []string `json:"added"`
+	NotRun            []string `json:"not_run"` // removed, or in another shard
+	DriftPercent      int      `json:"drift_percent"`
+	Drift             []Drift  `json:"drift"`
+}
+
+// Drift is a cost or a latency that has moved, either way.
+type Drift struct {
+	Test    string      `json:"test"`
+	Measure string      `json:"measure"` // cost or latency_ms
+	Before  json.Number `json:"before"`
+	After   json.Number `json:"after"`
+	Percent json.Number `json:"percent,omitempty"` // absent from a start of zero
+}
+
+// Compare reports the verdicts that changed, and the measures that moved by more than a percentage.
+func (b *Baseline) Compare(r *Report, driftPercent int) *Comparison {
+	none := []string{}
+	c := &Comparison{b.path, none, none, none, none, none, driftPercent, []Drift{}}
+	newly := map[Verdict]*[]string{Pass: &c.NewlyPassing, Fail: &c.NewlyFailing, Inconclusive: &c.NewlyInconclusive}
+	tests := r.baselineTests()
+	partners, taken := b.partners(tests)
+	for i, now := range tests {
+		then := partners[i]
+		if then == nil {
+			c.Added = append(c.Added, now.Name)
+			continue
+		}
+		if now.Verdict != then.Verdict {
+			*newly[now.Verdict] = append(*newly[now.Verdict], now.Name)
+		}
+		c.note(Drift{Test: now.Name, Measure: "cost", Before: then.Cost, After: now.Cost}, 0)
+		c.note(Drift{Test: now.Name, Measure: "latency_ms", Before: then.Latency, After: now.Latency}, latencyNoise)
+	}
+	for i, then := range b.tests {
+		if !taken[i] {
+			c.NotRun = append(c.NotRun, then.Name)
+		}
+	}
+	return c
+}
+
+// partners pairs tests by file and name, and those that are left by name alone, since files get moved.
+// Of several with one name that are left, nothing says which is which.
+func (b *Baseline) partners(tests []baselineTest) (partners []*baselineTest, taken []bool) {
+	partners, taken = make([]*baselineTest, len(tests)), make([]bool, len(b.tests))
+	pair := func(key func(baselineTest) [2]string, onlyUnique bool) {
+		free := map[[2]string][]int{}
+		for i, t := range b.tests {
+			if !taken[i] {
+				free[key(t)] = append(free[key(t)], i)
+			}
+		}
+		for i, t := range tests {
+			if left := free[key(t)]; partners[i] == nil && (len(left) == 1 || len(left) > 1 && !onlyUnique) {
+				partners[i], taken[left[0]], free[key(t)] = &b.tests[left[0]], true, left[1:]
+			}
+		}
+	}
+	pair(func(t baselineTest) [2]string { return [2]string{t.File, t.Name} }, false)
+	pair(func(t baselineTest) [2]string { return [2]string{path.Base(t.File), t.Name} }, true)
+	pair(func(t baselineTest) [2]string { return [2]string{"", t.Name} }, true)
+	return partners, taken
+}
+
+func (c *Comparison) note(d Drift, noise int64) {
+	before, knownBefore := new(big.Rat).SetString(string(d.Before))
+	after, knownAfter := new(big.Rat).SetString(string(d.After))
+	if !knownBefore || !knownAfter {
+		return
+	}
+	change := after.Sub(after, before)
+	if new(big.Rat).Abs(change).Cmp(big.NewRat(noise, 1)) <= 0 {
+		return
+	}
+	if before.Sign() != 0 {
+		percent := change.Mul(change.Quo(change, before), big.NewRat(100, 1))
+		if new(big.Rat).Abs(percent).Cmp(big.NewRat(int64(c.DriftPercent), 1)) <= 0 {
+			return
+		}
+		d.Percent = json.Number(exact.Rounded(percent, 1))
+	}
+	c.Drift = append(c.Drift, d)
+}

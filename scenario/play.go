@@ -1,0 +1,220 @@
+package scenario
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/big"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"fitproof.example/fitproof/internal/agent"
+	"fitproof.example/fitproof/internal/text"
+	"fitproof.example/fitproof/scenario/internal/match"
+	"fitproof.example/fitproof/scenario/internal/spec"
+	"fitproof.example/fitproof/scenario/internal/yamlfile"
+)
+
+// outcome is one trial, ready to be shown.
+type outcome struct {
+	Trial
+	findings []Finding
+	checks   int
+	cost     *big.Rat // nil unless every reply gave one
+}
+
+// player plays one trial. Nothing in it outlives the trial, so no test or repeat sees another's.
+type player struct {
+	driver
+	stage
+	outcome
+	step    int // from 1; 0 for the assertions
+	history []agent.Message
+	calls   match.Calls // of all turns
+	spent   match.Measure
+	took    time.Duration
+	abort   atomic.Pointer[context.CancelFunc] // ends the turn that is under way
+	killed  atomic.Bool
+}
+
+func (r *run) play(ctx context.Context, t *test) outcome {
+	p := &player{driver: driver{test: t, run: r}, spent: match.Measure{Value: new(big.Rat)}}
+	defer p.set(r, t, p.killMidTurn)()
+	p.toolsURL = p.url
+	if cleanUp, err := p.prepare(); err != nil {
+		p.record(match.Result{Matcher: "reply", Line: t.Line, Verdict: match.Inconclusive, Expected: "an agent", Got: err.Error()})
+	} else {
+		defer cleanUp()
+		p.Finished = p.converse(ctx)
+	}
+	if p.Finished {
+		p.conclude()
+	}
+	p.Verdict, p.LatencyMS = worst(p.findings), milliseconds(p.took)
+	if p.Finished && p.spent.Missing == "" {
+		p.cost, p.Cost = p.spent.Value, decimal(p.spent.Value)
+	}
+	return p.outcome
+}
+
+// converse plays the steps, and reports whether it got to their end.
+func (p *player) converse(ctx context.Context) bool {
+	for i := range p.test.Steps {
+		step := &p.test.Steps[i]
+		p.step = i + 1
+		if step.Restart {
+			p.kill()
+			p.history = nil
+		}
+		if step.Speaks() && !p.turn(ctx, step) {
+			return false
+		}
+		if step.Checkpoint.Line > 0 {
+			p.mark(step.Checkpoint.Value)
+		}
+	}
+	return true
+}
+
+func (p *player) turn(ctx context.Context, step *spec.Step) bool {
+	p.mark(match.Previous)
+	fresh := p.history == nil && len(p.Turns) > 0
+	p.history = append(p.history, agent.Message{Role: "user", Content: step.User.Value})
+	reply, err := p.ask(ctx)
+	calls, seen := p.settle(reply)
+	p.took += reply.Latency
+	p.Turns = append(p.Turns, p.shownTurn(step.User.Value, reply, calls, seen, fresh))
+	p.record(p.misses(step.User.Line)...)
+	if broken := p.broken(); broken != nil { // whatever else went wrong may only follow from this
+		p.record(match.Result{Matcher: "world", Line: p.World.Line, Verdict: match.Inconclusive, Expected: "tools that work", Got: broken.Error()})
+		return false
+	}
+	if err != nil {
+		p.recordSilence(step, err)
+		return false
+	}
+	if p.stage.tools != nil {
+		p.stage.tools.EndTurn(step.User.Value, reply.Content, reply.Latency)
+	}
+	p.history = append(p.history, agent.Message{Role: "assistant", Content: reply.Content})
+	p.addUp(reply, calls)
+	p.check(ctx, step, reply, calls)
+	return true
+}
+
+// ask takes one turn. Only after kill-after-commit is it put again, to the fresh process: that is the fault.
+func (p *player) ask(ctx context.Context) (agent.Reply, error) {
+	var before time.Duration
+	for {
+		attempt, cancel := context.WithCancel(ctx)
+		p.abort.Store(&cancel)
+		reply, err := p.say(attempt, p.history)
+		cancel()
+		reply.Latency += before
+		if !p.killed.Swap(false) {
+			return reply, err
+		}
+		p.kill()
+		before = reply.Latency
+	}
+}
+
+func (p *player) killMidTurn() {
+	abort := p.abort.Load()
+	process := p.process.Load() // read first: once killed is set, the next process may be starting
+	p.killed.Store(true)
+	if process != nil {
+		process.Kill()
+	}
+	if abort != nil {
+		(*abort)()
+	}
+}
+
+func (p *player) recordSilence(step *spec.Step, err error) {
+	result := match.Result{Matcher: "reply", Line: step.User.Line, Verdict: match.Fail, Expected: "a reply", Got: err.Error()}
+	if errors.Is(err, agent.ErrUnreachable) {
+		result.Verdict, result.Got = match.Inconclusive, "the agent "+result.Got
+	}
+	p.record(result)
+}
+
+func (p *player) addUp(reply agent.Reply, calls match.Calls) {
+	p.calls.Made, p.calls.Claimed = append(p.calls.Made, calls.Made...), append(p.calls.Claimed, calls.Claimed...)
+	p.calls.Unknown = p.calls.Unknown || calls.Unknown
+	if reply.Cost != nil {
+		p.spent.Value.Add(p.spent.Value, reply.Cost)
+	} else if p.spent.Missing == "" {
+		p.spent.Missing = fmt.Sprintf("the agent reported no cost for step %d", p.step)
+	}
+}
+
+func (p *player) check(ctx context.Context, step *spec.Step, reply agent.Reply, calls match.Calls) {
+	expect := &step.Expect
+	p.record(expect.Reply(reply)...)
+	p.record(expect.Calls(calls)...)
+	p.record(p.checkState(expect.State)...)
+	for _, limit := range []*yamlfile.Amount{step.MaxLatency, expect.MaxLatency} {
+		if limit != nil {
+			p.record(match.AtMost("max_latency_ms", limit, latency(reply.Latency)))
+		}
+	}
+	for _, rubric := range expect.Judge {
+		ruling := p.run.Judge.Rule(ctx, rubric.Text.Value, p.material(calls))
+		p.record(match.Result{Matcher: "judge", Line: rubric.Text.Line, Verdict: ruling.Verdict, Expected: rubric.Text.Value, Got: ruling.Reason})
+	}
+}
+
+// material is what a judge is shown. It goes to another party, so secrets are masked.
+func (p *player) material(calls match.Calls) any {
+	masked := make([]agent.Message, len(p.history))
+	for i, m := range p.history {
+		masked[i] = agent.Message{Role: m.Role, Content: p.run.secrets.Mask(m.Content)}
+	}
+	last := len(masked) - 1
+	return struct {
+		Conversation []agent.Message `json:"conversation"`
+		Calls        string          `json:"tool_calls"`
+		Reply        string          `json:"reply_to_grade"`
+	}{masked[:last], p.run.secrets.Mask(calls.String()), masked[last].Content}
+}
+
+// conclude checks the whole conversation.
+func (p *player) conclude() {
+	p.step = 0
+	a := &p.Assertions
+	if a.MaxCost != nil {
+		p.record(match.AtMost("total_cost_max", a.MaxCost, p.spent))
+	}
+	if a.MaxLatency != nil {
+		p.record(match.AtMost("total_latency_max_ms", a.MaxLatency, latency(p.took)))
+	}
+	p.record(a.Calls(p.calls)...)
+	p.record(p.checkState(a.State)...)
+	for i, f := range p.faults() {
+		if !p.injector.Fired(i) {
+			p.record(match.Result{Matcher: "fault", Line: f.Tool.Line, Verdict: match.Inconclusive,
+				Expected: f.Kind.Value + " to strike a call to " + f.Tool.Value, Got: "it never struck, so the agent was not tested against it"})
+		}
+	}
+}
+
+// record keeps what did not pass, and every reason that a judge gave.
+func (p *player) record(results ...match.Result) {
+	for _, r := range results {
+		if p.checks++; r.Verdict != match.Pass || r.Matcher == "judge" {
+			p.findings = append(p.findings, Finding{Matcher: r.Matcher, Verdict: Verdict(r.Verdict), File: p.File, Line: r.Line, Step: p.step,
+				Expected: p.shown(r.Expected), Got: p.shown(r.Got)})
+		}
+	}
+}
+
+// shown masks before it clips, or half a secret would be left. The copy lets go of a large reply.
+func (p *player) shown(s string) string {
+	return strings.Clone(text.Clip(p.run.secrets.Mask(s), maxShown))
+}
+
+func latency(d time.Duration) match.Measure {
+	return match.Measure{Value: big.NewRat(max(d.Microseconds(), 1), 1000), Unit: " ms"}
+}

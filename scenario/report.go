@@ -1,0 +1,217 @@
+package scenario
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/big"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"fitproof.example/fitproof/internal/agent"
+	"fitproof.example/fitproof/internal/exact"
+	"fitproof.example/fitproof/internal/stats"
+	"fitproof.example/fitproof/internal/text"
+	"fitproof.example/fitproof/internal/world"
+	"fitproof.example/fitproof/scenario/internal/match"
+)
+
+// How much of a turn a report keeps. Checks see all of it.
+const (
+	maxShown      = 2000 // characters of one text
+	maxShownCalls = 200
+)
+
+// Verdict is how a check, a trial or a test came out.
+type Verdict string
+
+// The verdicts. A failure outranks Inconclusive, which is never a pass.
+const (
+	Pass         Verdict = match.Pass
+	Fail         Verdict = match.Fail
+	Inconclusive Verdict = match.Inconclusive
+)
+
+// Report is the result of a run, with secrets masked.
+type Report struct {
+	Version      int            `json:"version"`
+	Passed       int            `json:"passed"`
+	Failed       int            `json:"failed"`
+	Inconclusive int            `json:"inconclusive"`
+	Seconds      float64        `json:"seconds"`
+	Repeat       *stats.Summary `json:"repeat,omitempty"` // of all trials, if tests were repeated
+	Baseline     *Comparison    `json:"baseline,omitempty"`
+	Notes        []string       `json:"notes,omitempty"` // what the verdicts do not show
+	Tests        []Result       `json:"tests"`
+}
+
+// Result is one test. It passes only if every trial does.
+type Result struct {
+	Name        string         `json:"name"`
+	Description string         `json:"description,omitempty"`
+	File        string         `json:"file"`
+	Line        int            `json:"line"`
+	Verdict     Verdict        `json:"verdict"`
+	Cost        json.Number    `json:"cost,omitempty"` // the mean of the trials that reported one for every turn
+	LatencyMS   float64        `json:"latency_ms"`     // the median of the trials
+	Repeat      *stats.Summary `json:"repeat,omitempty"`
+	Findings    []Finding      `json:"findings"`
+	Trials      []Trial        `json:"trials"`
+}
+
+// Finding is a check that did not pass, or a judge's ruling.
+type Finding struct {
+	Matcher  string  `json:"matcher"` // a key of the file, or else reply, world, recording or fault
+	Verdict  Verdict `json:"verdict"`
+	File     string  `json:"file"`
+	Line     int     `json:"line"`
+	Step     int     `json:"step,omitempty"` // from 1; 0 for the conversation as a whole
+	Expected string  `json:"expected"`
+	Got      string  `json:"got"`    // in the first of Trials; for Inconclusive, the reason
+	Trials   []int   `json:"trials"` // in which it was found, from 1
+}
+
+// Place says where the check is and how it came out: "a.yaml:7: step 1: contains failed".
+func (f Finding) Place() string {
+	step := "at the end"
+	if f.Step > 0 {
+		step = fmt.Sprint("step ", f.Step)
+	}
+	how := map[Verdict]string{Pass: "passed", Fail: "failed", Inconclusive: "could not tell"}[f.Verdict]
+	return fmt.Sprintf("%s:%d: %s: %s %s", f.File, f.Line, step, f.Matcher, how)
+}
+
+func (f Finding) String() string {
+	return text.Printable(fmt.Sprintf("%s: expected %s; got: %s", f.Place(), f.Expected, f.Got))
+}
+
+// Trial is one play of a test.
+type Trial struct {
+	Verdict   Verdict     `json:"verdict"`
+	Finished  bool        `json:"finished"` // every turn was answered
+	Cost      json.Number `json:"cost,omitempty"`
+	LatencyMS float64     `json:"latency_ms"`
+	Turns     []Turn      `json:"turns"`
+}
+
+// Turn is what the user said, and what came of it.
+type Turn struct {
+	Step      int         `json:"step"`
+	Restarted bool        `json:"restarted,omitempty"` // the agent was killed since the turn before
+	User      string      `json:"user"`
+	Content   string      `json:"content"`
+	Calls     []Call      `json:"tool_calls,omitempty"`
+	Cost      json.Number `json:"cost,omitempty"`
+	LatencyMS float64     `json:"latency_ms"`
+}
+
+// Call is a call in a Turn.
+type Call struct {
+	Name     string          `json:"name"`
+	Args     json.RawMessage `json:"args"`               // a string, if clipping or masking left no JSON
+	Observed bool            `json:"observed,omitempty"` // the tools received it; otherwise the agent only reported it
+	Fault    string          `json:"fault,omitempty"`
+}
+
+// shownTurn relies on the calls that were seen coming first in calls.Made.
+func (p *player) shownTurn(user string, reply agent.Reply, calls match.Calls, seen []world.Seen, restarted bool) Turn {
+	turn := Turn{Step: p.step, Restarted: restarted, User: p.shown(user), Content: p.shown(reply.Content),
+		Cost: decimal(reply.Cost), LatencyMS: milliseconds(reply.Latency)}
+	for i, made := range calls.Made[:min(len(calls.Made), maxShownCalls)] {
+		whole, _ := made.Args.MarshalJSON()
+		args := p.shown(string(whole))
+		call := Call{Name: p.shown(made.Name), Args: json.RawMessage(args), Observed: i < len(seen)}
+		if !json.Valid(call.Args) {
+			call.Args, _ = json.Marshal(args)
+		}
+		if call.Observed {
+			call.Fault = seen[i].Fault
+		}
+		turn.Calls = append(turn.Calls, call)
+	}
+	return turn
+}
+
+func newReport(tests []*test, outcomes [][]outcome, took time.Duration) *Report {
+	report := &Report{Version: 1, Seconds: took.Round(time.Millisecond).Seconds(), Tests: make([]Result, len(tests))}
+	counts, idle := map[Verdict]int{}, []string{}
+	var tallies []stats.Tally
+	for i, t := range tests {
+		result := newResult(t, outcomes[i])
+		report.Tests[i] = result
+		counts[result.Verdict]++
+		if result.Repeat != nil {
+			tallies = append(tallies, stats.Tally{Passes: result.Repeat.Passes, Trials: result.Repeat.Trials})
+		}
+		if outcomes[i][0].checks == 0 {
+			idle = append(idle, result.Name)
+		}
+	}
+	report.Passed, report.Failed, report.Inconclusive = counts[Pass], counts[Fail], counts[Inconclusive]
+	if tallies != nil {
+		report.Repeat = new(stats.Summarize(tallies...))
+	}
+	if len(idle) > 0 {
+		report.Notes = append(report.Notes, fmt.Sprintf("%s checked only that the agent answers: %s.",
+			text.Count(len(idle), "test"), text.Clip(text.List(idle), 200)))
+	}
+	return report
+}
+
+func newResult(t *test, outcomes []outcome) Result {
+	result := Result{Name: t.Name.Value, Description: t.Description.Value, File: filepath.ToSlash(t.File), Line: t.Line, Findings: []Finding{}}
+	var latencies []float64
+	passes, priced, total := 0, 0, new(big.Rat)
+	for n, o := range outcomes {
+		result.Trials, latencies = append(result.Trials, o.Trial), append(latencies, o.LatencyMS)
+		result.merge(o.findings, n+1)
+		if o.Verdict == Pass {
+			passes++
+		}
+		if o.cost != nil {
+			priced++
+			total.Add(total, o.cost)
+		}
+	}
+	slices.Sort(latencies)
+	result.Verdict, result.LatencyMS = worst(result.Findings), latencies[(len(latencies)-1)/2]
+	if priced > 0 {
+		result.Cost = decimal(total.Quo(total, big.NewRat(int64(priced), 1)))
+	}
+	if len(outcomes) > 1 {
+		result.Repeat = new(stats.Summarize(stats.Tally{Passes: passes, Trials: len(outcomes)}))
+	}
+	return result
+}
+
+// merge adds a trial's findings, so that one check that comes out one way is listed once.
+func (r *Result) merge(findings []Finding, trial int) {
+	earlier := len(r.Findings)
+	for _, f := range findings {
+		at := slices.IndexFunc(r.Findings[:earlier], func(g Finding) bool {
+			return g.Line == f.Line && g.Step == f.Step && g.Verdict == f.Verdict && g.Expected == f.Expected && g.Trials[len(g.Trials)-1] != trial
+		})
+		if at < 0 {
+			at, r.Findings = len(r.Findings), append(r.Findings, f)
+		}
+		r.Findings[at].Trials = append(r.Findings[at].Trials, trial)
+	}
+}
+
+func worst(findings []Finding) Verdict {
+	for _, verdict := range []Verdict{Fail, Inconclusive} {
+		if slices.ContainsFunc(findings, func(f Finding) bool { return f.Verdict == verdict }) {
+			return verdict
+		}
+	}
+	return Pass
+}
+
+func decimal(r *big.Rat) json.Number {
+	if r == nil {
+		return ""
+	}
+	return json.Number(exact.Decimal(r))
+}
+
+func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }

@@ -1,0 +1,161 @@
+package scenario
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"fitproof.example/fitproof/internal/agent"
+	"fitproof.example/fitproof/internal/isolate"
+	"fitproof.example/fitproof/internal/judge"
+	"fitproof.example/fitproof/internal/text"
+	"fitproof.example/fitproof/internal/world"
+	"fitproof.example/fitproof/scenario/internal/spec"
+	"fitproof.example/fitproof/scenario/internal/yamlfile"
+)
+
+// Target overrides what the files say of the agent and its tools. Its zero value overrides nothing.
+type Target struct {
+	Endpoint string
+	Method   string
+	Headers  []string // each "name=value"
+	Timeout  time.Duration
+	Command  []string // runs once a turn, in the working directory
+	Func     Func
+	// Tools takes the place of each scenario's own tools, behind its faults. Checks on state then cannot tell.
+	Tools Tools
+}
+
+// Tools answers an agent's calls, and is told when each turn has been answered. A recording.Proxy is one.
+type Tools interface {
+	http.Handler
+	EndTurn(user, reply string, took time.Duration)
+}
+
+// Suite is scenarios that are known to be valid.
+type Suite struct {
+	tests   []*test
+	secrets agent.Secrets
+}
+
+// Load reads and checks every scenario in the given files and directories. It sends nothing to an agent.
+func Load(target Target, paths ...string) (*Suite, error) {
+	if len(paths) == 0 {
+		return nil, errors.New("no tests; name a scenario file or a directory")
+	}
+	method := yamlfile.Text{Value: target.Method}
+	if err := method.Choose("method", agent.Methods()); err != nil {
+		return nil, text.At("--method", 0, err)
+	}
+	target.Method = method.Value
+	suite, b := &Suite{}, &binder{Target: target, recordings: map[string]*recorded{}}
+	err := spec.Load(paths, func(s *spec.Scenario) error {
+		t, err := b.bind(s)
+		suite.tests = append(suite.tests, t)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	suite.secrets = agent.SecretsIn(os.Environ()).With(b.secrets...)
+	return suite, nil
+}
+
+// Names lists the tests, in the order of the report.
+func (s *Suite) Names() []string {
+	names := make([]string, len(s.tests))
+	for i, t := range s.tests {
+		names[i] = t.Name.Value
+	}
+	return names
+}
+
+// Secrets lists the values that reports mask, for a caller that stores what its Tools saw.
+func (s *Suite) Secrets() []string { return slices.Clone(s.secrets) }
+
+// Replays counts the tests whose world is a recording: those whose agent fitproof starts, and the others.
+func (s *Suite) Replays() (started, others int) {
+	for _, t := range s.tests {
+		if t.recorded != nil && t.command != nil {
+			started++
+		} else if t.recorded != nil {
+			others++
+		}
+	}
+	return started, others
+}
+
+// Shard keeps every nth test, from the ith, which counts from 1.
+func (s *Suite) Shard(i, n int) *Suite {
+	shard := &Suite{secrets: s.secrets}
+	for at, t := range s.tests {
+		if at%n == i-1 {
+			shard.tests = append(shard.tests, t)
+		}
+	}
+	return shard
+}
+
+// Options say how to run a suite. The zero value runs each test once, one after another.
+type Options struct {
+	Parallel int
+	Repeat   int
+	Listen   string // a fixed loopback address for the tools; tests with a world then take turns
+	Judge    *judge.Judge
+	Network  *isolate.Network // for the agents that fitproof starts in a recorded world
+	Progress func()           // called after each trial, from any goroutine
+}
+
+// run is what the trials of one Run share.
+type run struct {
+	Options
+	secrets agent.Secrets
+	pool    *agent.Pool
+	server  *world.Server // nil if no test has tools
+	places  sync.Map      // a *sync.Mutex for each address that only one trial at a time can use
+}
+
+// Run plays the tests. The report's order is that of the files, however many run at once.
+func (s *Suite) Run(ctx context.Context, options Options) (*Report, error) {
+	r := &run{Options: options, secrets: s.secrets, pool: agent.NewPool()}
+	defer r.pool.Close()
+	if slices.ContainsFunc(s.tests, (*test).hasTools) {
+		var err error
+		if r.server, err = world.Listen(options.Listen); err != nil {
+			return nil, err
+		}
+		defer r.server.Close()
+	}
+	began, outcomes := time.Now(), make([][]outcome, len(s.tests))
+	var group errgroup.Group
+	group.SetLimit(max(options.Parallel, 1))
+	for i, t := range s.tests {
+		outcomes[i] = make([]outcome, max(options.Repeat, 1))
+		for n := 0; n < len(outcomes[i]) && ctx.Err() == nil; n++ {
+			group.Go(func() error {
+				if outcomes[i][n] = r.play(ctx, t); options.Progress != nil {
+					options.Progress()
+				}
+				return nil
+			})
+		}
+	}
+	if _ = group.Wait(); ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	return newReport(s.tests, outcomes, time.Since(began)), nil
+}
+
+// occupy waits until no other trial uses a place.
+func (r *run) occupy(place string) (leave func()) {
+	entry, _ := r.places.LoadOrStore(place, new(sync.Mutex))
+	lock := entry.(*sync.Mutex)
+	lock.Lock()
+	return lock.Unlock
+}
