@@ -35,6 +35,7 @@ Exit status: 0 done, 1 a check failed, 2 bad usage or input, 3 could not tell.`,
 	root.AddCommand(newProve(), newReferenceAgent())
 
 	// Testing an agent.
+	root.AddCommand(newRun())
 	root.AddCommand(newIsolate())
 
 	// Setting up.

@@ -12,6 +12,7 @@ import (
 	"fitproof.example/fitproof"
 	"fitproof.example/fitproof/evidence"
 	"fitproof.example/fitproof/internal/text"
+	"fitproof.example/fitproof/scenario"
 )
 
 // schemas are the formats that have a JSON Schema, one line for each.
@@ -20,6 +21,8 @@ func schemas() map[string]func() ([]byte, error) {
 		"evidence": evidence.Schema,
 
 		"config": fitproof.ConfigSchema,
+
+		"scenario": scenario.Schema,
 	}
 }
 

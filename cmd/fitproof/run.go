@@ -1,0 +1,165 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"fitproof.example/fitproof/internal/agent"
+	"fitproof.example/fitproof/internal/judge"
+	"fitproof.example/fitproof/internal/text"
+	"fitproof.example/fitproof/reports"
+	"fitproof.example/fitproof/scenario"
+)
+
+type runFlags struct {
+	target                 func() (scenario.Target, error)
+	judge                  func() (*judge.Judge, error)
+	isolation              *isolationFlags
+	options                scenario.Options
+	shard, shards          int
+	baseline, saveBaseline string
+	drift                  int
+}
+
+func newRun() *cobra.Command {
+	f := &runFlags{options: scenario.Options{Parallel: 1, Repeat: 1}, shard: 1, shards: 1, drift: 20}
+	cmd := &cobra.Command{
+		Use:   "run PATH...",
+		Short: "Play YAML conversations to an agent, and check what it says and does",
+		Long: `Play the scenarios in files and directories to an agent: an HTTP endpoint, or a program that fitproof starts.
+Every file is checked before anything is sent, and no request is sent twice.
+
+Exit status: 0 all passed, 1 a test failed, 2 bad usage or input, 3 none failed and some could not tell.`,
+		Example: `  fitproof run examples/suite
+  fitproof run tests -e http://localhost:8080/agent -H 'Authorization=Bearer ${TOKEN}'
+  fitproof run tests --parallel 8 --repeat 5 --baseline baseline.json --format junit > junit.xml`,
+		ValidArgsFunction: cobra.FixedCompletions([]string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt),
+		RunE:              f.run,
+	}
+	f.target, f.judge, f.isolation = addTarget(cmd), addJudge(cmd), addIsolation(cmd)
+	addFormat(cmd, reports.JUnit, reports.HTML)
+	countVar(cmd, &f.options.Parallel, "parallel", 256, "how many trials run at once")
+	countVar(cmd, &f.options.Repeat, "repeat", 10_000, "trials of each test, which passes only if they all do")
+	countVar(cmd, &f.drift, "drift", 10_000, "the percentage by which a cost or latency must differ from the baseline to be reported")
+	flags := cmd.Flags()
+	flags.Var(flagValue{"i/n", func() string { return "" }, f.setShard}, "shard", "run only part i of n, for a CI matrix")
+	flags.StringVar(&f.options.Listen, "listen", "", "serve the tools at a fixed loopback `address`, such as 127.0.0.1:8700")
+	flags.StringVar(&f.baseline, "baseline", "", "report what has changed since this `file` was saved")
+	flags.StringVar(&f.saveBaseline, "save-baseline", "", "save the verdicts, costs and latencies to this `file`")
+	return cmd
+}
+
+// addTarget gives a command the flags that override a scenario's agent.
+func addTarget(cmd *cobra.Command) func() (scenario.Target, error) {
+	var target scenario.Target
+	flags := cmd.Flags()
+	flags.StringVarP(&target.Endpoint, "endpoint", "e", "", "the agent's `URL`, in place of each file's agent")
+	method := flags.StringP("method", "m", "", "the HTTP `method`: "+strings.Join(agent.Methods(), ", "))
+	flags.StringArrayVarP(&target.Headers, "header", "H", nil, "a header as `key=value` (repeatable); ${VAR} is read from the environment")
+	timeout := flags.Uint32P("timeout-ms", "t", 0, "the `milliseconds` that one turn may take (default 30000)")
+	command := flags.String("agent", "", "a `command` that runs once a turn, in place of each file's agent")
+	cmd.MarkFlagsMutuallyExclusive("endpoint", "agent")
+	_ = cmd.RegisterFlagCompletionFunc("method", cobra.FixedCompletions(agent.Methods(), cobra.ShellCompDirectiveNoFileComp))
+	return func() (_ scenario.Target, err error) {
+		target.Method, target.Timeout = *method, time.Duration(*timeout)*time.Millisecond
+		switch {
+		case flags.Changed("timeout-ms") && *timeout == 0:
+			err = &text.Error{File: "--timeout-ms", Cause: "the timeout is zero", Next: "give a number of milliseconds above zero"}
+		case flags.Changed("endpoint") && target.Endpoint == "": // or an unset shell variable would send the tests elsewhere
+			err = &text.Error{File: "--endpoint", Cause: "the address is empty", Next: "give one, or leave the flag out"}
+		case flags.Changed("agent"):
+			target.Command, err = agent.Split(*command, "")
+		}
+		return target, text.At("--agent", 0, err)
+	}
+}
+
+func (f *runFlags) setShard(s string) error {
+	i, n, _ := strings.Cut(s, "/")
+	f.shard, _ = strconv.Atoi(strings.TrimSpace(i))
+	f.shards, _ = strconv.Atoi(strings.TrimSpace(n))
+	if f.shard < 1 || f.shard > f.shards {
+		return errors.New("write i/n with i from 1 to n, such as 2/4")
+	}
+	return nil
+}
+
+func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
+	suite, baseline, err := f.prepare(paths)
+	if err != nil {
+		return err
+	}
+	notes, err := f.isolate(cmd, suite)
+	if err != nil {
+		return err
+	}
+	if f.shards > 1 {
+		notes = append(notes, fmt.Sprintf("This is shard %d of %d.", f.shard, f.shards))
+	}
+	var finish func()
+	f.options.Progress, finish = countTrials(cmd, len(suite.Names())*f.options.Repeat)
+	report, err := suite.Run(cmd.Context(), f.options)
+	if finish(); err != nil {
+		return err
+	}
+	if report.Notes = append(report.Notes, notes...); baseline != nil {
+		report.Baseline = baseline.Compare(report, f.drift)
+	}
+	if err := output(cmd).Run(report); err != nil {
+		return err
+	}
+	if f.saveBaseline != "" {
+		if err := report.SaveBaseline(f.saveBaseline); err != nil {
+			return err
+		}
+		notef(cmd, "Saved the baseline to %s.", f.saveBaseline)
+	}
+	switch {
+	case report.Failed > 0:
+		return checkFailed
+	case report.Inconclusive > 0:
+		return couldNotTell
+	}
+	return nil
+}
+
+// prepare reads all input, so that no mistake in it is found after requests have been paid for.
+func (f *runFlags) prepare(paths []string) (suite *scenario.Suite, baseline *scenario.Baseline, err error) {
+	target, err := f.target()
+	if err == nil {
+		f.options.Judge, err = f.judge()
+	}
+	if err == nil && f.baseline != "" {
+		baseline, err = scenario.ReadBaseline(f.baseline)
+	}
+	if err == nil && f.saveBaseline != "" {
+		err = scenario.CheckBaselinePath(f.saveBaseline)
+	}
+	if err == nil {
+		suite, err = scenario.Load(target, paths...)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return suite.Shard(f.shard, f.shards), baseline, nil
+}
+
+// isolate cuts the network off from agents in a recorded world, and says how far that went.
+func (f *runFlags) isolate(cmd *cobra.Command, suite *scenario.Suite) (notes []string, err error) {
+	started, others := suite.Replays()
+	for i, tests := range []int{others, started} {
+		if tests > 0 {
+			var note string
+			if f.options.Network, note, err = f.isolation.network(cmd, i == 1); err != nil {
+				return nil, err
+			}
+			notes = append(notes, fmt.Sprintf("%s ran against a recording. %s", text.Count(tests, "test"), note))
+		}
+	}
+	return notes, nil
+}

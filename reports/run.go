@@ -1,0 +1,183 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"fitproof.example/fitproof/internal/stats"
+	"fitproof.example/fitproof/internal/text"
+	"fitproof.example/fitproof/scenario"
+)
+
+// Run writes the result of playing scenarios.
+func (o Output) Run(r *scenario.Report) error {
+	switch o.Format {
+	case JUnit:
+		return o.junit("fitproof run", runCases(r))
+	case HTML:
+		return o.runHTML(r)
+	}
+	return o.render(r, func(p *page) {
+		width := 0
+		if o.Format == Table {
+			width = o.Width
+			p.code(runLines(r)...) // a suite can have thousands of tests, and a line each can be searched
+		} else {
+			p.table(runTable(r))
+		}
+		for _, test := range r.Tests {
+			if len(test.Findings) > 0 {
+				p.heading("%s %s", verdictWord(test.Verdict), test.Name)
+				p.code(findingLines(test, width)...)
+			}
+		}
+		if r.Baseline != nil {
+			p.heading("Since %s", r.Baseline.File)
+			p.list(baselineChanges(r.Baseline)...)
+		}
+		for _, sentence := range slices.Concat(r.Notes, runSummary(r)) {
+			p.paragraph("%s", sentence)
+		}
+	})
+}
+
+func verdictWord(v scenario.Verdict) string { return strings.ToUpper(string(v)) }
+
+func runLines(r *scenario.Report) []string {
+	column := len("PASS")
+	if r.Inconclusive > 0 {
+		column = len(scenario.Inconclusive)
+	}
+	lines := make([]string, len(r.Tests))
+	for i, test := range r.Tests {
+		lines[i] = fmt.Sprintf("%-*s  %s (%s)", column, verdictWord(test.Verdict), text.Printable(test.Name), testFigures(test))
+	}
+	return lines
+}
+
+func testFigures(test scenario.Result) string {
+	figures := fmt.Sprintf("%.0f ms", test.LatencyMS)
+	if test.Cost != "" {
+		cost, _ := test.Cost.Float64()
+		cost, _ = strconv.ParseFloat(fmt.Sprintf("%.6g", cost), 64) // a mean can have endless decimals
+		figures += ", cost " + strconv.FormatFloat(cost, 'f', -1, 64)
+	}
+	if s := test.Repeat; s != nil {
+		figures = fmt.Sprintf("%d of %d passed, 95%% interval %s; %s", s.Passes, s.Trials, s.Interval(), figures)
+	}
+	return figures
+}
+
+func runTable(r *scenario.Report) (header []string, rows [][]string) {
+	header = []string{"Test", "Verdict", "File", "Latency (ms)", "Cost"}
+	if r.Repeat != nil {
+		header = append(header, "Passes", "Trials", "95% interval")
+	}
+	for _, test := range r.Tests {
+		row := []string{test.Name, string(test.Verdict), test.File, fmt.Sprintf("%.0f", test.LatencyMS), string(test.Cost)}
+		if s := test.Repeat; s != nil {
+			row = append(row, strconv.Itoa(s.Passes), strconv.Itoa(s.Trials), s.Interval())
+		}
+		rows = append(rows, row)
+	}
+	return header, rows
+}
+
+// findingLines lays a test's findings out in a width, which is 0 for no limit.
+func findingLines(test scenario.Result, width int) (lines []string) {
+	const label = len("  expected: ")
+	if width > 0 {
+		width = max(width-label-4, 20)
+	}
+	field := func(name, value string) {
+		for line := range strings.Lines(text.PrintableLines(cmp.Or(value, "-"))) {
+			for _, part := range wrap(strings.TrimSuffix(line, "\n"), width) {
+				lines, name = append(lines, fmt.Sprintf("  %-*s%s", label-2, name, part)), ""
+			}
+		}
+	}
+	for _, f := range test.Findings {
+		lines = append(lines, text.Printable(findingPlace(test, f)))
+		field("expected:", f.Expected)
+		field(gotLabel(f)+":", f.Got)
+	}
+	return lines
+}
+
+func findingPlace(test scenario.Result, f scenario.Finding) string {
+	if len(test.Trials) == 1 {
+		return f.Place()
+	}
+	return fmt.Sprintf("%s in %d of %d trials", f.Place(), len(f.Trials), len(test.Trials))
+}
+
+func gotLabel(f scenario.Finding) string {
+	if f.Verdict == scenario.Inconclusive || f.Matcher == "judge" {
+		return "reason"
+	}
+	return "got"
+}
+
+func baselineChanges(c *scenario.Comparison) (changes []string) {
+	add := func(what string, names []string) {
+		const shown = 20
+		if len(names) > shown {
+			names = append(names[:shown:shown], fmt.Sprint(len(names)-shown, " more"))
+		}
+		if len(names) > 0 {
+			changes = append(changes, what+": "+text.List(names))
+		}
+	}
+	add("Newly failing", c.NewlyFailing)
+	add("Newly inconclusive", c.NewlyInconclusive)
+	add("Newly passing", c.NewlyPassing)
+	add("Added", c.Added)
+	add("Not run", c.NotRun)
+	for _, d := range c.Drift {
+		change := fmt.Sprintf("Cost drift in %s: %s to %s", d.Test, d.Before, d.After)
+		if d.Measure != "cost" {
+			change = fmt.Sprintf("Latency drift in %s: %s ms to %s ms", d.Test, d.Before, d.After)
+		}
+		if percent, err := d.Percent.Float64(); err == nil {
+			change += fmt.Sprintf(" (%+.0f%%)", percent)
+		}
+		changes = append(changes, change)
+	}
+	if changes == nil {
+		return []string{fmt.Sprintf("No verdict changed, and no cost or latency drifted by more than %d%%.", c.DriftPercent)}
+	}
+	return changes
+}
+
+func runSummary(r *scenario.Report) (sentences []string) {
+	if r.Repeat != nil {
+		sentences = append(sentences, "Trials: "+r.Repeat.String(), passCurve(r.Repeat))
+	}
+	return append(sentences, fmt.Sprintf("%s: %d passed, %d failed, %d inconclusive, in %.1f s.",
+		text.Count(len(r.Tests), "test"), r.Passed, r.Failed, r.Inconclusive, r.Seconds))
+}
+
+func passCurve(s *stats.Summary) string {
+	var points []string
+	for i, chance := range s.PassK {
+		if k := i + 1; k <= 5 || k == len(s.PassK) {
+			points = append(points, fmt.Sprintf("pass^%d %.3f", k, chance))
+		}
+	}
+	return "The chance that k trials of a test all pass: " + strings.Join(points, ", ") + "."
+}
+
+func runCases(r *scenario.Report) []junitCase {
+	cases := make([]junitCase, len(r.Tests))
+	for i, test := range r.Tests {
+		var message string
+		if at := slices.IndexFunc(test.Findings, func(f scenario.Finding) bool { return f.Verdict == test.Verdict }); at >= 0 {
+			message = text.Clip(test.Findings[at].String(), 500)
+		}
+		cases[i] = newJUnitCase(test.File, test.Name, test.LatencyMS/1000, string(test.Verdict), message, strings.Join(findingLines(test, 0), "\n"))
+	}
+	return cases
+}
