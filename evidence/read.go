@@ -36,7 +36,7 @@ func Parse(name, src string) (*File, error) {
 	}
 	r := reader{
 		file:   &File{Path: name, SHA256: text.SHA256(src), MaxLevel: big.NewRat(2, 1)},
-		gateAt: map[string]int{}, levels: map[string]*big.Rat{}, dates: map[string]time.Time{},
+		gateAt: map[string]int{}, levels: map[string]*big.Rat{}, dates: map[string]time.Time{}, zero: new(big.Rat),
 	}
 	if r.document(root); r.err != nil {
 		return nil, text.At(name, 0, r.err)
@@ -52,6 +52,7 @@ type reader struct {
 	// A large file repeats a few levels and dates many times.
 	levels map[string]*big.Rat
 	dates  map[string]time.Time
+	zero   *big.Rat
 }
 
 // ok notes err, and reports whether all is well so far.
@@ -134,7 +135,7 @@ func (r *reader) candidate(v *exact.Value, seen map[string]int32) (c Candidate) 
 		c.Fits = append(c.Fits, text.ID(workload))
 	}
 	c.Cells = make([]Cell, len(r.file.Gates))
-	missing := Cell{Level: new(big.Rat), Missing: true, Checked: r.file.Reviewed}
+	missing := Cell{Level: r.zero, Missing: true, Checked: r.file.Reviewed}
 	for i := range c.Cells {
 		c.Cells[i] = missing
 	}

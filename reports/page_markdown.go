@@ -56,6 +56,9 @@ func (b block) markdownTable(w *bytes.Buffer) {
 
 // markdownText keeps s as text inside a line or a table cell.
 func markdownText(s string) string {
+	if strings.Trim(s, "0123456789.") == "" { // most cells of a large table
+		return s
+	}
 	runes := []rune(text.Printable(strings.Join(strings.Fields(s), " ")))
 	inWord := func(i int) bool {
 		return i >= 0 && i < len(runes) && (unicode.IsLetter(runes[i]) || unicode.IsDigit(runes[i]))

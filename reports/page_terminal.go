@@ -3,6 +3,7 @@ package reports
 import (
 	"bytes"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -12,6 +13,9 @@ import (
 
 	"fitproof.example/fitproof/internal/text"
 )
+
+// maxBoxedCells is the size of the largest table that gets borders: tablewriter takes seconds over a very long one.
+const maxBoxedCells = 5000
 
 func (p *page) terminal(w *bytes.Buffer, width int, color bool) error {
 	for i, b := range p.blocks {
@@ -45,24 +49,37 @@ func (p *page) terminal(w *bytes.Buffer, width int, color bool) error {
 	return nil
 }
 
+// columnsOf is how wide s is on a terminal.
+func columnsOf(s string) int {
+	if text.ASCII(s) {
+		return len(s)
+	}
+	return twwidth.WidthNoCache(s)
+}
+
 // hang writes s after a prefix, with its later lines indented to match.
 func hang(w *bytes.Buffer, prefix, s string, width int) {
 	if width > 0 {
 		width = max(width-len(prefix), 1)
 	}
-	fmt.Fprintln(w, prefix+strings.Join(wrap(s, width), "\n"+strings.Repeat(" ", len(prefix))))
+	for _, line := range wrap(s, width) {
+		w.WriteString(prefix)
+		w.WriteString(line)
+		w.WriteByte('\n')
+		prefix = strings.Repeat(" ", len(prefix))
+	}
 }
 
 // wrap breaks s between words. A word that is too long, such as an address, stays whole.
 func wrap(s string, width int) []string {
 	s = text.Printable(s)
-	if width <= 0 || twwidth.Width(s) <= width {
+	if width <= 0 || columnsOf(s) <= width {
 		return []string{s}
 	}
 	var lines []string
 	used := width
 	for word := range strings.FieldsSeq(s) {
-		if n := twwidth.Width(word); used+1+n > width {
+		if n := columnsOf(word); used+1+n > width {
 			lines, used = append(lines, word), n
 		} else {
 			lines[len(lines)-1] += " " + word
@@ -76,6 +93,10 @@ func (b block) terminalTable(w *bytes.Buffer, width int) error {
 	widths, fits := b.columnWidths(width)
 	if !fits {
 		b.records(w, width)
+		return nil
+	}
+	if len(b.rows)*len(b.header) > maxBoxedCells {
+		b.columns(w, widths)
 		return nil
 	}
 	wrapped := func(cells []string) []string {
@@ -114,15 +135,15 @@ func (b block) terminalTable(w *bytes.Buffer, width int) error {
 func (b block) columnWidths(width int) (widths []int, fits bool) {
 	widths = make([]int, len(b.header))
 	if width <= 0 {
-		return widths, true
+		width = math.MaxInt32
 	}
 	least := slices.Clone(widths)
 	for _, row := range slices.Concat([][]string{b.header}, b.rows) {
 		for i, cell := range row {
 			cell = text.Printable(cell)
-			widths[i] = max(widths[i], min(twwidth.Width(cell), width))
+			widths[i] = max(widths[i], min(columnsOf(cell), width))
 			for word := range strings.FieldsSeq(cell) {
-				least[i] = max(least[i], twwidth.Width(word))
+				least[i] = max(least[i], columnsOf(word))
 			}
 		}
 	}
@@ -143,6 +164,39 @@ func (b block) columnWidths(width int) (widths []int, fits bool) {
 		widths[widest]--
 	}
 	return widths, true
+}
+
+// columns writes a long table with no borders.
+func (b block) columns(w *bytes.Buffer, widths []int) {
+	right := make([]bool, len(widths))
+	for i := range right {
+		right[i] = b.numeric(i)
+	}
+	cells := make([][]string, len(widths))
+	var line []byte
+	for _, row := range slices.Concat([][]string{b.header}, b.rows) {
+		height := 1
+		for i, cell := range row {
+			cells[i] = wrap(cell, widths[i])
+			height = max(height, len(cells[i]))
+		}
+		for n := range height {
+			line = line[:0]
+			for i, lines := range cells {
+				s := ""
+				if n < len(lines) {
+					s = lines[n]
+				}
+				pad := strings.Repeat(" ", max(widths[i]-columnsOf(s), 0))
+				if right[i] {
+					s, pad = pad, s
+				}
+				line = append(append(append(line, s...), pad...), "   "...)
+			}
+			w.Write(bytes.TrimRight(line, " "))
+			w.WriteByte('\n')
+		}
+	}
 }
 
 // records writes a table that is too wide for the terminal as one paragraph a row.

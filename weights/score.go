@@ -78,8 +78,9 @@ func Rank(f *evidence.File, w Workload, asOf time.Time) *Score {
 	for _, g := range f.Gates {
 		s.Gates = append(s.Gates, WeightedGate{g.ID, g.Name, Number{w.Weight(g.ID)}, Number{w.Minimum[g.ID]}, g.Adapter})
 	}
+	points := products{}
 	for i, c := range f.Candidates {
-		st := s.standing(c, w.Bonus(c))
+		st := s.standing(c, w.Bonus(c), points)
 		checked := cmp.Or(c.Oldest(), f.Reviewed)
 		st.Adapters, st.Checked, st.AgeDays = adaptersOf(f, c), checked.Format(time.DateOnly), evidence.Age(checked, asOf)
 		s.Ranking[i] = st
@@ -90,13 +91,26 @@ func Rank(f *evidence.File, w Workload, asOf time.Time) *Score {
 	return s
 }
 
-func (s *Score) standing(c evidence.Candidate, bonus *big.Rat) Standing {
+// products remembers weight × level, since a large file repeats a few levels many times.
+type products map[[2]*big.Rat]*big.Rat
+
+func (known products) of(weight, level *big.Rat) *big.Rat {
+	key := [2]*big.Rat{weight, level}
+	product := known[key]
+	if product == nil {
+		product = new(big.Rat).Mul(weight, level)
+		if len(known) < 1<<16 { // past this, the levels hardly repeat
+			known[key] = product
+		}
+	}
+	return product
+}
+
+func (s *Score) standing(c evidence.Candidate, bonus *big.Rat, points products) Standing {
 	st := Standing{ID: c.ID, Name: c.Name, Focus: c.Focus, TryFirstWhen: c.TryFirstWhen, Points: make([]Number, len(s.Gates))}
-	sum := new(big.Rat)
 	for i, g := range s.Gates {
 		cell := c.Cells[i]
-		st.Points[i] = Number{new(big.Rat).Mul(g.Weight.Rat, cell.Level)}
-		sum.Add(sum, st.Points[i].Rat)
+		st.Points[i] = Number{points.of(g.Weight.Rat, cell.Level)}
 		if cell.Missing {
 			st.Missing = append(st.Missing, g.ID)
 		}
@@ -104,8 +118,24 @@ func (s *Score) standing(c evidence.Candidate, bonus *big.Rat) Standing {
 			st.KnockedOut = append(st.KnockedOut, fmt.Sprintf("%s is %s, below the minimum of %s", g.ID, exact.Decimal(cell.Level), g.Minimum))
 		}
 	}
+	sum := sumOf(st.Points)
 	st.EvidenceScore, st.FitBonus, st.Total = Number{sum}, Number{bonus}, Number{new(big.Rat).Add(sum, bonus)}
 	return st
+}
+
+// sumOf adds over a common denominator and reduces once, where Rat.Add would reduce at every step.
+func sumOf(terms []Number) *big.Rat {
+	sum, common := new(big.Int), big.NewInt(1)
+	var scale, rest, scaled big.Int
+	for _, t := range terms {
+		if scale.QuoRem(common, t.Denom(), &rest); rest.Sign() != 0 {
+			scale.Set(common)
+			sum.Mul(sum, t.Denom())
+			common.Mul(common, t.Denom())
+		}
+		sum.Add(sum, scaled.Mul(&scale, t.Num()))
+	}
+	return new(big.Rat).SetFrac(sum, common)
 }
 
 // best lists the candidates that are still in and have the most points.

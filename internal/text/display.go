@@ -10,6 +10,9 @@ import (
 // Printable spells out control characters, line ends among them, and the marks that
 // reorder text, so that nothing in s can drive a terminal or pose as another line.
 func Printable(s string) string {
+	if ASCII(s) {
+		return s
+	}
 	s = strings.ToValidUTF8(s, "\ufffd")
 	if !strings.ContainsFunc(s, unsafeRune) {
 		return s
@@ -25,8 +28,21 @@ func Printable(s string) string {
 	return b.String()
 }
 
+// ASCII reports whether s is all printable ASCII, so that it is safe to show and as wide as it is long.
+func ASCII(s string) bool {
+	for i := range len(s) {
+		if s[i] < ' ' || s[i] > '~' {
+			return false
+		}
+	}
+	return true
+}
+
 // PrintableLines is Printable for text whose line ends are to stay. Tabs become spaces.
 func PrintableLines(s string) string {
+	if ASCII(s) {
+		return s
+	}
 	lines := strings.Split(s, "\n")
 	for i, line := range lines {
 		lines[i] = Printable(strings.ReplaceAll(strings.TrimSuffix(line, "\r"), "\t", "    "))
