@@ -65,8 +65,11 @@ func parseConfig(name, src string) (*Config, error) {
 	err = eachMember(root, []string{"version", "workload", "workloads", "proofs", "harnesses"}, func(v *tomlfile.Value) (err error) {
 		switch v.Key {
 		case "workload":
-			c.Workload, err = v.Text()
-			c.Workload = text.ID(c.Workload)
+			id, ok := v.Text()
+			if !ok {
+				return v.Errorf("put the default workload's id here in quotes; workloads are defined under [workloads.ID]", "workload is not a string")
+			}
+			c.Workload = text.ID(id)
 		case "workloads":
 			err = eachMember(v, nil, c.readWorkload)
 		case "proofs":
@@ -136,8 +139,8 @@ func readByGate(table *tomlfile.Value) (map[string]*big.Rat, error) {
 }
 
 func (c *Config) readBudget(v *tomlfile.Value) error {
-	s, err := v.Text()
-	if err != nil {
+	s, ok := v.Text()
+	if !ok {
 		return v.Errorf(`write it in quotes with a unit, as in "5m"`, "%s is not a length of time", v)
 	}
 	d, err := text.Duration(s)
@@ -159,14 +162,14 @@ func (c *Config) readHarness(table *tomlfile.Value) error {
 		return err
 	}
 	v := table.Find("command")
-	command, ok := v.Strings()
-	if line, err := v.Text(); err == nil {
+	command := v.Strings()
+	if line, isText := v.Text(); isText {
+		var err error
 		if command, err = shellquote.Split(line); err != nil {
 			return v.Place(err)
 		}
-		ok = true
 	}
-	if !ok || len(command) == 0 || command[0] == "" {
+	if len(command) == 0 || command[0] == "" {
 		return v.Errorf(`write command = ["python", "harness.py"]`, "the harness %q needs a command, as a list of strings", table.Key)
 	}
 	c.Harnesses[table.Key] = command

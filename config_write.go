@@ -45,16 +45,11 @@ func (storedNumber) JSONSchema() *jsonschema.Schema {
 	return &jsonschema.Schema{Type: "number", Minimum: "0"}
 }
 
-// storeNumber quotes a number that has more digits than a TOML float keeps.
 func storeNumber(r *big.Rat) storedNumber {
 	if r == nil {
 		return ""
 	}
-	s := exact.Decimal(r)
-	if len(s) > 15 {
-		s = `"` + s + `"`
-	}
-	return storedNumber(s)
+	return storedNumber(exact.Decimal(r))
 }
 
 func storeNumbers(numbers map[string]*big.Rat) map[string]storedNumber {

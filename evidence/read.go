@@ -30,7 +30,7 @@ func Read(path string) (*File, error) {
 
 // Parse is Read for text in memory, which messages call name.
 func Parse(name, src string) (*File, error) {
-	root, err := exact.Parse(name, src)
+	root, err := exact.Outline(name, src, 2) // one gate or candidate at a time
 	if err != nil {
 		return nil, err
 	}
@@ -76,24 +76,31 @@ func (r *reader) document(v *exact.Value) {
 			r.ok(top.Errorf("write the top of the scale, such as 2 or 5", "max_level is %s, which is not above 0", top.Text))
 		}
 	}
-	gates := r.list(v.Get("gates"), maxGates)
-	candidates := r.list(v.Get("candidates"), maxCandidates)
-	if len(gates)*len(candidates) > maxCells {
+	gates := r.count(v.Get("gates"), maxGates)
+	candidates := r.count(v.Get("candidates"), maxCandidates)
+	if gates*candidates > maxCells {
 		r.ok(v.Get("candidates").Errorf("split the file",
-			"%d candidates by %d gates is more than the limit of %d cells", len(candidates), len(gates), maxCells))
+			"%d candidates by %d gates is more than the limit of %d cells", candidates, gates, maxCells))
+	}
+	if r.err != nil {
+		return
 	}
 	seen := map[string]int32{}
-	for i := 0; i < len(gates) && r.err == nil; i++ {
-		f.Gates = append(f.Gates, r.gate(&gates[i], seen))
-		r.gateAt[f.Gates[i].ID] = i
-	}
+	r.ok(v.Get("gates").Expand(func(item *exact.Value) error {
+		g := r.gate(item, seen)
+		r.gateAt[g.ID] = len(f.Gates)
+		f.Gates = append(f.Gates, g)
+		return r.err
+	}))
 	clear(seen)
-	for i := 0; i < len(candidates) && r.err == nil; i++ {
-		f.Candidates = append(f.Candidates, r.candidate(&candidates[i], seen))
-	}
+	r.ok(v.Get("candidates").Expand(func(item *exact.Value) error {
+		f.Candidates = append(f.Candidates, r.candidate(item, seen))
+		return r.err
+	}))
 }
 
-func (r *reader) list(v *exact.Value, most int) []exact.Value {
+// count checks the length of a list.
+func (r *reader) count(v *exact.Value, most int) int {
 	switch {
 	case !r.ok(v.Want(exact.Array, fmt.Sprintf("%q", v.Key))):
 	case len(v.Items) == 0:
@@ -101,7 +108,7 @@ func (r *reader) list(v *exact.Value, most int) []exact.Value {
 	case len(v.Items) > most:
 		r.ok(v.Errorf("split the file", "%d %s are more than the limit of %d", len(v.Items), v.Key, most))
 	}
-	return v.Items
+	return len(v.Items)
 }
 
 func (r *reader) gate(v *exact.Value, seen map[string]int32) (g Gate) {
@@ -195,13 +202,13 @@ func (r *reader) date(v *exact.Value) time.Time {
 	return date
 }
 
-// text reads an optional string.
+// text reads an optional string. Like every string that is kept, it is a copy, so that the file's text can be freed.
 func (r *reader) text(object *exact.Value, key string) string {
 	v := object.Get(key)
 	if given(v) && v.Kind != exact.String {
 		r.ok(v.Want(exact.String, `"`+key+`"`))
 	}
-	return strings.TrimSpace(v.Str())
+	return strings.Clone(strings.TrimSpace(v.Str()))
 }
 
 // short is text for a string that reports repeat on every row.
@@ -221,7 +228,7 @@ func (r *reader) words(object *exact.Value, key string) (words []string) {
 	}
 	for _, item := range v.Items {
 		if word := strings.TrimSpace(item.Text); r.ok(item.Want(exact.String, `an item of "`+key+`"`)) && word != "" {
-			words = append(words, word)
+			words = append(words, strings.Clone(word))
 		}
 	}
 	return words

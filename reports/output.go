@@ -38,10 +38,7 @@ func (o Output) render(document any, fill func(*page)) error {
 	p := &page{}
 	switch o.Format {
 	case JSON:
-		enc := json.NewEncoder(&buf)
-		enc.SetEscapeHTML(false)
-		enc.SetIndent("", "  ")
-		err = enc.Encode(document)
+		err = writeJSON(&buf, document)
 	case Table, "":
 		fill(p)
 		err = p.terminal(&buf, o.Width, o.Color)
@@ -59,4 +56,16 @@ func (o Output) render(document any, fill func(*page)) error {
 	}
 	_, err = o.Writer.Write(buf.Bytes())
 	return err
+}
+
+// writeJSON indents a document unless it is too long for anyone to read, where that would only cost time and memory.
+func writeJSON(w *bytes.Buffer, document any) error {
+	enc := json.NewEncoder(w)
+	enc.SetEscapeHTML(false)
+	if err := enc.Encode(document); err != nil || w.Len() > 8<<20 {
+		return err
+	}
+	compact := bytes.Clone(w.Bytes())
+	w.Reset()
+	return json.Indent(w, compact, "", "  ")
 }

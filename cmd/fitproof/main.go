@@ -32,6 +32,7 @@ func execute() int {
 	// With a handler, a closed pipe is an error from Write, so children are still cleaned up.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	defer agent.AdoptOrphans()()
+	respectMemoryCap()
 
 	err := newRoot().ExecuteContext(ctx)
 	if code, ok := errors.AsType[exit](err); ok {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strings"
 
@@ -16,6 +17,8 @@ import (
 const (
 	MaxDepth  = 200
 	MaxValues = 4_000_000
+	MaxItems  = 500_000 // in one list or object
+	MaxUnread = 4 << 20 // bytes in one value of an Outline
 )
 
 // ReadFile reads a file that holds one JSON value.
@@ -28,8 +31,12 @@ func ReadFile(path string) (*Value, error) {
 }
 
 // Parse reads one JSON value. Duplicate keys are refused. Errors are *text.Error, and call the source name.
-func Parse(name, src string) (*Value, error) {
-	values, err := ParseAll(name, src)
+func Parse(name, src string) (*Value, error) { return Outline(name, src, math.MaxInt) }
+
+// Outline is Parse for a large document. It checks all of it, but a list or object that lies inside
+// depth others has only its Text, until Expand reads it. Its parts then need not all be in memory at once.
+func Outline(name, src string, depth int) (*Value, error) {
+	values, err := parseAll(name, src, depth)
 	switch {
 	case err != nil:
 		return nil, err
@@ -42,9 +49,32 @@ func Parse(name, src string) (*Value, error) {
 }
 
 // ParseAll reads any number of JSON values, as in JSON Lines.
-func ParseAll(name, src string) ([]Value, error) {
+func ParseAll(name, src string) ([]Value, error) { return parseAll(name, src, math.MaxInt) }
+
+// Expand calls read with each item of a list whose items Outline left unread, until it fails.
+// An item's Items are reused once read returns; its strings stay good.
+func (v *Value) Expand(read func(*Value) error) error {
+	p := parser{depth: math.MaxInt, dec: new(jsontext.Decoder), reuse: true}
+	for _, item := range v.Items {
+		if item.Kind == Array || item.Kind == Object {
+			p.src, p.at, p.line, p.count, p.closed = item.Text, 0, int(item.Line), 0, p.closed[:0]
+			p.dec.Reset(strings.NewReader(p.src), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)) // Outline has refused any
+			var err error
+			if item, err = p.value(); err != nil {
+				return text.At("", p.line, err)
+			}
+		}
+		if err := read(&item); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func parseAll(name, src string, depth int) ([]Value, error) {
 	// A lone surrogate escape is how some logs cut an emoji in two; it becomes U+FFFD.
-	p := parser{src: src, line: 1, dec: jsontext.NewDecoder(strings.NewReader(src), jsontext.AllowInvalidUTF8(true))}
+	p := &parser{src: src, line: 1, depth: depth}
+	p.dec = jsontext.NewDecoder(p, jsontext.AllowInvalidUTF8(true))
 	var values []Value
 	for {
 		v, err := p.value()
@@ -62,8 +92,25 @@ type parser struct {
 	src      string
 	dec      *jsontext.Decoder
 	at, line int     // how far lines have been counted
+	fed      int     // bytes given to dec
 	count    int     // values read
+	depth    int     // of the containers that are left unread
 	open     []Value // the items of the containers that are still open
+	reuse    bool    // whether items go in closed, and get no memory of their own
+	closed   []Value
+}
+
+// Read feeds the decoder, which holds a copy of the whole value that it is reading.
+func (p *parser) Read(b []byte) (int, error) {
+	switch {
+	case p.fed == len(p.src):
+		return 0, io.EOF
+	case p.depth < math.MaxInt && p.fed-p.at > MaxUnread:
+		return 0, &text.Error{Cause: fmt.Sprintf("the next value is larger than the limit of %d MiB", MaxUnread>>20), Next: "shorten it"}
+	}
+	n := copy(b[:min(len(b), 64<<10)], p.src[p.fed:])
+	p.fed += n
+	return n, nil
 }
 
 func (p *parser) value() (Value, error) {
@@ -71,7 +118,7 @@ func (p *parser) value() (Value, error) {
 		return Value{}, &text.Error{Cause: fmt.Sprintf("more than the limit of %d values", MaxValues), Next: "split the file"}
 	}
 	first := p.dec.PeekKind()
-	if first == '{' || first == '[' {
+	if (first == '{' || first == '[') && p.dec.StackDepth() < p.depth {
 		return p.container(first == '{')
 	}
 	raw, err := p.dec.ReadValue()
@@ -81,6 +128,10 @@ func (p *parser) value() (Value, error) {
 	end := p.advance()
 	v := Value{Kind: Number, Line: int32(p.line), Text: p.src[end-len(raw) : end]}
 	switch first {
+	case '{':
+		v.Kind, v.Line = Object, v.Line-int32(strings.Count(v.Text, "\n"))
+	case '[':
+		v.Kind, v.Line = Array, v.Line-int32(strings.Count(v.Text, "\n"))
 	case 'n':
 		v.Kind = Null
 	case 't', 'f':
@@ -104,6 +155,9 @@ func (p *parser) container(object bool) (Value, error) {
 		return Value{}, &text.Error{Cause: fmt.Sprintf("nesting is deeper than the limit of %d", MaxDepth), Next: "flatten it"}
 	}
 	v := Value{Kind: Array, Line: int32(p.line)}
+	if object {
+		v.Kind = Object
+	}
 	for k := p.dec.PeekKind(); k != '}' && k != ']'; k = p.dec.PeekKind() {
 		item, err := p.value()
 		if err == nil && object {
@@ -115,16 +169,23 @@ func (p *parser) container(object bool) (Value, error) {
 		if err != nil {
 			return Value{}, err
 		}
-		p.open = append(p.open, item)
+		if p.open = append(p.open, item); len(p.open)-base > MaxItems {
+			return Value{}, v.Errorf("split the file", "%s has more than the limit of %d items", v.Kind, MaxItems)
+		}
 	}
 	if _, err := p.dec.ReadToken(); err != nil {
 		return Value{}, err
 	}
-	if object {
-		v.Kind = Object
-	}
-	v.Text, v.Items, p.open = p.src[start:p.advance()], slices.Clone(p.open[base:]), p.open[:base]
+	v.Text, v.Items, p.open = p.src[start:p.advance()], p.keep(p.open[base:]), p.open[:base]
 	return v, nil
+}
+
+func (p *parser) keep(items []Value) []Value {
+	if !p.reuse {
+		return slices.Clone(items)
+	}
+	p.closed = append(p.closed, items...)
+	return slices.Clip(p.closed[len(p.closed)-len(items):])
 }
 
 // advance counts lines up to the end of the last token, and returns that offset.
@@ -137,6 +198,9 @@ func (p *parser) advance() int {
 
 // explain recognises the mistakes that people make in JSON.
 func (p *parser) explain(err error) error {
+	if limit, ok := errors.AsType[*text.Error](err); ok {
+		return limit
+	}
 	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
 	if !ok {
 		return err
@@ -151,6 +215,8 @@ func (p *parser) explain(err error) error {
 	switch {
 	case errors.Is(err, jsontext.ErrDuplicateName):
 		e.Cause, e.Next = fmt.Sprintf("duplicate key %q", text.Clip(syntax.JSONPointer.LastToken(), 60)), "keep one of the two"
+	case strings.Contains(e.Cause, "max depth"): // the library's own limit, met inside an unread container
+		e.Cause, e.Next = fmt.Sprintf("nesting is deeper than the limit of %d", MaxDepth), "flatten it"
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		e.Cause, e.Next = "the JSON ends too early", "close the open quotes and brackets"
 	case starts(after, "//", "/*", "#"):

@@ -3,7 +3,6 @@
 package text
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -38,14 +37,15 @@ func ReadFileUpTo(path string, limit int64) (string, error) {
 	if info.Size() > limit {
 		return "", TooLarge(path, limit)
 	}
-	buf := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	if _, err := buf.ReadFrom(io.LimitReader(f, limit+1)); err != nil {
+	var buf strings.Builder // which hands over its text without a copy
+	buf.Grow(int(info.Size()))
+	if _, err := io.Copy(&buf, io.LimitReader(f, limit+1)); err != nil {
 		return "", FileError(path, err)
 	}
 	if int64(buf.Len()) > limit {
 		return "", TooLarge(path, limit)
 	}
-	return Decode(path, buf.Bytes())
+	return decode(path, buf.String())
 }
 
 // TooLarge is the refusal of an input that is over its limit.
@@ -67,15 +67,14 @@ func FileError(path string, err error) error {
 
 // Decode turns UTF-8 or UTF-16, with or without a byte-order mark, into UTF-8 with \n line ends.
 // Legacy code pages are refused: nothing in the bytes says which one was meant.
-func Decode(name string, data []byte) (string, error) {
-	var s string
-	if order := utf16Order(data); order != nil {
+func Decode(name string, data []byte) (string, error) { return decode(name, string(data)) }
+
+func decode(name, s string) (string, error) {
+	if order := utf16Order(s); order != nil {
 		var ok bool
-		if s, ok = fromUTF16(data, order); !ok {
+		if s, ok = fromUTF16([]byte(s), order); !ok {
 			return "", &Error{File: name, Cause: "the file is broken UTF-16", Next: "save it again as UTF-8"}
 		}
-	} else {
-		s = string(data)
 	}
 	s = strings.TrimLeft(s, "\ufeff")
 	if strings.Contains(s, "\r") {
@@ -108,7 +107,7 @@ func firstInvalid(s string) int {
 }
 
 // utf16Order recognises UTF-16 by its mark or, without one, by an ASCII first character.
-func utf16Order(b []byte) binary.ByteOrder {
+func utf16Order(b string) binary.ByteOrder {
 	switch {
 	case len(b) < 2:
 		return nil

@@ -17,9 +17,12 @@ const (
 	maxDepth = 8
 )
 
-// checkDepth refuses brackets or dotted keys that nest too deeply, before the library meets them.
-func checkDepth(src string) error {
-	depth, dots := 0, 0
+// prepare refuses brackets or dotted keys that nest too deeply, before the library meets them.
+// It also puts fractions and long numbers in quotes, since the library would round it to a float64.
+func prepare(src string) (string, error) {
+	number := regexp.MustCompile(`^(=[ \t]*)([+-]?\d[\d_]*(?:\.[\d_]+)?(?:[eE][+-]?[\d_]+)?)(?:[\s}#,]|$)`)
+	var out strings.Builder
+	depth, dots, copied := 0, 0, 0
 	for i := 0; i < len(src); i++ {
 		switch src[i] {
 		case '#':
@@ -33,14 +36,20 @@ func checkDepth(src string) error {
 			depth = max(depth-1, 0)
 		case '.':
 			dots++
-		case '=', ',', '\n':
+		case '=':
+			dots = 0
+			if m := number.FindStringSubmatch(src[i:]); m != nil && (strings.ContainsAny(m[2], ".eE") || len(m[2]) > 18) {
+				out.WriteString(src[copied:i] + m[1] + `"` + strings.ReplaceAll(m[2], "_", "") + `"`)
+				copied = i + len(m[1]) + len(m[2])
+			}
+		case ',', '\n':
 			dots = 0
 		}
 		if depth > maxDepth || dots > maxDepth {
-			return &text.Error{Line: text.LineAt(src, i), Cause: fmt.Sprintf("nesting is deeper than the limit of %d", maxDepth), Next: "flatten it"}
+			return "", &text.Error{Line: text.LineAt(src, i), Cause: fmt.Sprintf("nesting is deeper than the limit of %d", maxDepth), Next: "flatten it"}
 		}
 	}
-	return nil
+	return out.String() + src[copied:], nil
 }
 
 // quotedLength is the length of the string that s starts with, quotes included.
@@ -77,8 +86,6 @@ func explain(src string, err error) error {
 	switch {
 	case strings.Contains(syntax.Message, "already"):
 		e.Cause, e.Next = "duplicate key: "+text.Clip(syntax.Message, 200), "keep one of the two"
-	case strings.Contains(syntax.Message, "out of range"):
-		e.Cause, e.Next = "a number is past the limit: "+text.Clip(syntax.Message, 200), "write a number of ordinary size"
 	case strings.ContainsAny(line, "“”‘’"):
 		e.Next = `use plain " quotes`
 	case regexp.MustCompile(`=\s*\d+,\d`).MatchString(line):

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
-	"strconv"
 
 	"github.com/BurntSushi/toml"
 
@@ -32,11 +31,11 @@ type file struct {
 
 // Parse reads TOML. Errors are *text.Error, and call the source name.
 func Parse(name, src string) (*Value, error) {
-	if err := checkDepth(src); err != nil {
+	src, err := prepare(src)
+	if err != nil {
 		return nil, text.At(name, 0, err)
 	}
 	root := &Value{file: &file{name: name, order: map[string]int{}}}
-	var err error
 	if root.file.meta, err = toml.Decode(src, &root.raw); err != nil {
 		return nil, text.At(name, 0, explain(src, err))
 	}
@@ -117,40 +116,35 @@ func (v *Value) Table(keys ...string) ([]*Value, error) {
 	return members, nil
 }
 
-// Text reads a string.
-func (v *Value) Text() (string, error) {
+// Text reads a string, and reports whether the value is one.
+func (v *Value) Text() (string, bool) {
 	s, ok := v.plain.(string)
-	if !ok {
-		return "", v.Errorf("put it in quotes", "%s is not a string", v)
-	}
-	return s, nil
+	return s, ok
 }
 
-// Strings reads a list of strings, and reports whether the value is one.
-func (v *Value) Strings() ([]string, bool) {
-	items, ok := v.plain.([]any)
-	words := make([]string, len(items))
-	for i := 0; ok && i < len(items); i++ {
-		words[i], ok = items[i].(string)
+// Strings reads a list of strings. It is empty if the value is anything else.
+func (v *Value) Strings() (words []string) {
+	items, _ := v.plain.([]any)
+	for _, item := range items {
+		word, ok := item.(string)
+		if !ok {
+			return nil
+		}
+		words = append(words, word)
 	}
-	return words, ok
+	return words
 }
 
-// Rat reads a number, in quotes or not. A float stands for its shortest decimal form, so 0.1 is a tenth.
+// Rat reads a number exactly as it was written, in quotes or not.
 func (v *Value) Rat() (*big.Rat, error) {
-	var written string
 	switch n := v.plain.(type) {
 	case int64:
 		return big.NewRat(n, 1), nil
-	case float64:
-		written = strconv.FormatFloat(n, 'g', -1, 64)
-	case string:
-		written = n
-	default:
-		return nil, v.Errorf("write a number such as 4 or 0.25", "%s is not a number", v)
+	case string, float64: // only nan and inf are still floats
+		r, err := exact.Rat(fmt.Sprint(n))
+		return r, v.Place(err)
 	}
-	r, err := exact.Rat(written)
-	return r, v.Place(err)
+	return nil, v.Errorf("write a number such as 4 or 0.25", "%s is not a number", v)
 }
 
 // Place gives err this value's line and key.
