@@ -22,6 +22,7 @@ import (
 type starter struct {
 	flag, usage string
 	choices     []string // the values that the flag takes; nil if it takes none
+	anyName     bool     // the choices are only suggestions
 	// files returns contents by relative path, and a line that says what to do next.
 	files func(choice string) (files map[string][]byte, next string, err error)
 }
@@ -29,7 +30,8 @@ type starter struct {
 func starters() []starter {
 	return []starter{
 		// One line for each.
-		{"agent", "write a small agent that passes both proofs", agentstarter.Languages(), agentstarter.Files},
+		{flag: "agent", usage: "write a small agent that passes both proofs", choices: agentstarter.Languages(), files: agentstarter.Files},
+		harnessStarter(),
 	}
 }
 
@@ -43,9 +45,13 @@ A file that exists is kept. Beside evidence of your own, the new fitproof.toml h
 		Args:    cobra.MaximumNArgs(1),
 	}
 	for _, s := range starters() {
-		if s.choices == nil {
+		switch {
+		case s.choices == nil:
 			cmd.Flags().Bool(s.flag, false, s.usage)
-		} else {
+		case s.anyName:
+			cmd.Flags().String(s.flag, "", s.usage)
+			_ = cmd.RegisterFlagCompletionFunc(s.flag, cobra.FixedCompletions(s.choices, cobra.ShellCompDirectiveNoFileComp))
+		default:
 			choiceVar(cmd, new(""), s.flag, s.choices, s.usage)
 		}
 	}

@@ -4,14 +4,12 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"strings"
 	"time"
 
 	"github.com/rogpeppe/go-internal/lockedfile"
@@ -179,9 +177,5 @@ func lock(ctx context.Context, home string, waiting func()) (unlock func(), err 
 }
 
 func unwritable(err error) error {
-	var pathErr *os.PathError
-	if !errors.As(err, &pathErr) {
-		return err
-	}
-	return &NotInstalledError{"cannot write to the cache: " + strings.TrimSpace(err.Error()), "set FITPROOF_CACHE to a directory with room"}
+	return &NotInstalledError{"cannot write to the cache: " + err.Error(), "set FITPROOF_CACHE to a directory with room"}
 }

@@ -11,6 +11,9 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"fitproof.example/fitproof/internal/agent"
+	"fitproof.example/fitproof/internal/atomicfile"
 )
 
 // install builds an environment in home, whose lock the caller holds.
@@ -50,9 +53,7 @@ func (f Framework) install(ctx context.Context, home, version string, progress i
 	e.node = node
 	fmt.Fprintf(progress, "Installing %s %s in %s\n", f.Name, version, home)
 	for _, s := range e.steps(python, version == f.Version) {
-		cmd := exec.CommandContext(ctx, s.command[0], s.command[1:]...)
-		cmd.Dir = dir
-		if err := s.run(ctx, cmd, progress); err != nil {
+		if err := s.run(ctx, dir, nil, progress); err != nil {
 			return nil, err
 		}
 	}
@@ -63,8 +64,7 @@ func (f Framework) install(ctx context.Context, home, version string, progress i
 	if err != nil {
 		return nil, err
 	}
-	// A receipt that is cut short does not parse, and so counts as none.
-	if err := os.WriteFile(filepath.Join(home, receiptFile), data, 0o644); err != nil {
+	if err := atomicfile.Write(filepath.Join(home, receiptFile), data); err != nil {
 		return nil, unwritable(err)
 	}
 	return e, nil
@@ -122,13 +122,12 @@ func (e *Environment) load(ctx context.Context, progress io.Writer) error {
 	if err != nil {
 		return unwritable(err)
 	}
-	defer launch.Close()
+	defer func() { _ = launch.Close() }()
 	const script = "import harness, pathlib, sys; pathlib.Path(sys.argv[1]).write_text(harness.framework_version())"
 	versionFile := filepath.Join(e.dir, "release")
-	cmd := exec.CommandContext(ctx, e.python, "-c", script, versionFile)
-	cmd.Dir, cmd.Env = launch.Dir, launch.Env
-	s := step{doing: "loading the harness", remedy: "use the pinned release, or adapt a copy from fitproof init --harness " + e.framework.ID}
-	if err := s.run(ctx, cmd, progress); err != nil {
+	remedy := "use the pinned release, or adapt a copy from fitproof init --harness " + e.framework.ID
+	s := step{"loading the harness", []string{e.python, "-c", script, versionFile}, remedy}
+	if err := s.run(ctx, launch.Dir, launch.Env, progress); err != nil {
 		return err
 	}
 	release, err := os.ReadFile(versionFile)
@@ -137,38 +136,33 @@ func (e *Environment) load(ctx context.Context, progress io.Writer) error {
 }
 
 // run runs the step's command, with a line of progress at the start and every few seconds.
-func (s step) run(ctx context.Context, cmd *exec.Cmd, progress io.Writer) error {
+// A nil env is the user's, which has the settings for their registry.
+func (s step) run(ctx context.Context, dir string, env []string, progress io.Writer) error {
 	fmt.Fprintf(progress, "  %s\n", s.doing)
-	var output strings.Builder
-	cmd.Stdout, cmd.Stderr = &output, &output
-	cmd.WaitDelay = time.Second
-	killGroupOnCancel(cmd)
-	done := make(chan error, 1)
-	go func() { done <- cmd.Run() }()
+	log := agent.NewLog(io.Discard, agent.SecretsIn(os.Environ()))
+	process, err := agent.Start(agent.Spec{Command: s.command, Dir: dir, Env: env, Stdout: log, Stderr: log})
+	if err != nil {
+		return &NotInstalledError{fmt.Sprintf("%s failed: %v", s.doing, err), s.remedy}
+	}
+	defer process.Close()
 	start, tick := time.Now(), time.Tick(15*time.Second)
 	for {
 		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
 		case <-tick:
 			fmt.Fprintf(progress, "  still %s (%s)\n", s.doing, time.Since(start).Round(time.Second))
-		case err := <-done:
-			switch {
-			case ctx.Err() != nil:
-				return context.Cause(ctx)
-			case err != nil:
-				return &NotInstalledError{fmt.Sprintf("%s failed: %s", s.doing, lastLines(output.String(), err)), s.remedy}
+		case <-process.Exited():
+			if process.Close(); process.Code() == 0 {
+				return nil
 			}
-			return nil
+			return &NotInstalledError{fmt.Sprintf("%s failed with status %d: %s", s.doing, process.Code(), oneLine(log.Tail(5))), s.remedy}
 		}
 	}
 }
 
-// lastLines gives the end of a failed command's output on one line, or err if it printed nothing.
-func lastLines(output string, err error) string {
-	lines := strings.FieldsFunc(output, func(r rune) bool { return r == '\n' || r == '\r' })
-	if len(lines) == 0 {
-		return err.Error()
-	}
-	text := strings.Join(strings.Fields(strings.Join(lines[max(0, len(lines)-5):], " ")), " ")
-	text = regexp.MustCompile(`://[^/@ ]*@`).ReplaceAllString(text, "://") // a private registry's password
-	return strings.ToValidUTF8(text[max(0, len(text)-600):], "")
+// oneLine joins lines of a command's output, and leaves out the password in a private registry's address.
+func oneLine(lines []string) string {
+	line := strings.Join(strings.Fields(strings.Join(lines, " ")), " ")
+	return regexp.MustCompile(`://[^/@ ]*@`).ReplaceAllString(line, "://")
 }

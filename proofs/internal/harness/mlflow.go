@@ -3,10 +3,12 @@ package harness
 import (
 	"context"
 	"encoding/json"
-	"errors"
+	"fmt"
 	"os/exec"
 	"strings"
 	"time"
+
+	"fitproof.example/fitproof/internal/agent"
 )
 
 func mlflow() Framework {
@@ -45,7 +47,7 @@ func mlflowRows(e *Environment, file string) ([]row, error) {
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		return nil, errors.New(lastLines(stderr.String(), err))
+		return nil, fmt.Errorf("%w: %s", err, oneLine(agent.LastLines(stderr.String(), 1)))
 	}
 	var assessments []struct{ Trial, Value, Rationale, Error string }
 	if err := json.Unmarshal(out, &assessments); err != nil {

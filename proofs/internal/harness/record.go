@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/kballard/go-shellquote"
-
+	"fitproof.example/fitproof/internal/agent"
+	"fitproof.example/fitproof/internal/text"
 	"fitproof.example/fitproof/proofs/internal/protocol"
 )
 
@@ -62,7 +62,7 @@ func (e *Environment) Read(dir string) (*Record, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s as a record of %s %s: %w", file, f.Name, e.Version, err)
 	}
-	record := &Record{Path: file, Open: shellquote.Join(f.open(e, file)...)}
+	record := &Record{Path: file, Open: agent.Join(f.open(e, file))}
 	for _, r := range rows {
 		if verdict, err := r.verdict(); err != nil {
 			record.Problems = append(record.Problems, fmt.Sprintf("trial %s: %v", r.id, err))
@@ -77,7 +77,7 @@ func (e *Environment) Read(dir string) (*Record, error) {
 func (r row) verdict() (v protocol.Verdict, err error) {
 	switch {
 	case r.crash != "":
-		return v, fmt.Errorf("the framework reports an error: %s", lastLines(r.crash, errors.New("with no text")))
+		return v, fmt.Errorf("the framework reports an error: %s", text.Clip(oneLine([]string{r.crash}), 300))
 	case r.explanation == "":
 		return v, errors.New("the scorer left no result")
 	case json.Unmarshal([]byte(r.explanation), &v) != nil || !slices.Contains([]string{protocol.Pass, protocol.Fail, protocol.Inconclusive}, v.Verdict):

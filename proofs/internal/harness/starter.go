@@ -18,6 +18,7 @@ func Starter(name string) (map[string][]byte, error) {
 		f = Framework{ID: "blank"}
 	}
 	files := f.files()
+	files[".gitignore"] = []byte(".venv/\nnode_modules/\n__pycache__/\n")
 	files["README.md"] = fmt.Appendf(nil, starterReadme, HarnessName(name),
 		strings.Join(append(Setup(name), "fitproof prove "+HarnessName(name)), "\n"), Config(name))
 	return files, nil
@@ -29,7 +30,7 @@ func HarnessName(name string) string {
 	if f, shipped := Find(name); shipped {
 		return "my-" + f.ID
 	}
-	return name
+	return strings.ToLower(name)
 }
 
 // StarterDir is where a starter belongs, below the directory of fitproof.toml.

@@ -1,0 +1,28 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"fitproof.example/fitproof"
+	"fitproof.example/fitproof/proofs"
+)
+
+func harnessStarter() starter {
+	return starter{
+		flag:    "harness",
+		usage:   "write a framework's harness to edit, or a blank one under any other `NAME`",
+		choices: proofs.Shipped(),
+		anyName: true,
+		files: func(name string) (map[string][]byte, string, error) {
+			s, err := proofs.NewStarter(name)
+			if err != nil {
+				return nil, "", err
+			}
+			s.Files[fitproof.ConfigFile] = []byte(s.Config)
+			commands := strings.Join(append(s.Setup, "fitproof prove "+s.Name), "\n  ")
+			return s.Files, fmt.Sprintf("\nIf you already had a %s, add this to it:\n\n%s\nThen, beside it, run:\n\n  %s",
+				fitproof.ConfigFile, s.Config, commands), nil
+		},
+	}
+}

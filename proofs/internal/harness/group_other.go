@@ -1,7 +1,0 @@
-//go:build !unix
-
-package harness
-
-import "os/exec"
-
-func killGroupOnCancel(*exec.Cmd) {}

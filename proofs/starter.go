@@ -1,0 +1,28 @@
+package proofs
+
+import (
+	"path"
+
+	"fitproof.example/fitproof/proofs/internal/harness"
+)
+
+// Starter is a harness for a team to edit.
+type Starter struct {
+	Name   string            // under [harnesses], and for fitproof prove
+	Files  map[string][]byte // by slash-separated path below the directory of fitproof.toml
+	Setup  []string          // commands that install what it needs
+	Config string            // the table that fitproof.toml must hold
+}
+
+// NewStarter gives a copy of a framework's shipped harness or, for any other name, a blank harness.
+func NewStarter(name string) (Starter, error) {
+	files, err := harness.Starter(name)
+	if err != nil {
+		return Starter{}, err
+	}
+	s := Starter{Name: harness.HarnessName(name), Files: map[string][]byte{}, Setup: harness.Setup(name), Config: harness.Config(name)}
+	for file, content := range files {
+		s.Files[path.Join(harness.StarterDir(name), file)] = content
+	}
+	return s, nil
+}
