@@ -122,7 +122,7 @@ func (r *Result) judge(e evidence, problem string) {
 		r.Verdict, r.Reason = OverBudget, r.cutShort()
 	case e.incomplete != "":
 		r.Verdict, r.Reason = Error, e.incomplete
-	case e.verdicts == 0 && r.Shipped && len(r.Without) == 0:
+	case r.broken(e.verdicts, problem):
 		r.Verdict, r.Reason = Error, cmp.Or(problem, "the record has no verdicts")
 	case g.Disturbed && len(r.HarnessFaults) == 0:
 		r.Verdict, r.Reason, r.Remedy = Error, "a reference agent stalled, so this run shows nothing", "run it again on a less busy machine"

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"fitproof.example/fitproof/internal/agent"
 	"fitproof.example/fitproof/internal/text"
@@ -52,11 +52,11 @@ func shippedDriver(ctx context.Context, id string, o Options) (driver, Result, e
 	for _, s := range f.Settings {
 		r.Settings = append(r.Settings, Setting(s))
 	}
-	return func(ctx context.Context, s *stage) (testimony, error) { return driveFramework(ctx, s, env) }, r, nil
+	return func(ctx context.Context, s *stage) (testimony, error) { return driveFramework(ctx, s, env, o.Notes) }, r, nil
 }
 
-func driveFramework(ctx context.Context, s *stage, env *harness.Environment) (said testimony, err error) {
-	launch, err := env.Prepare(s.dir, s.file.Defaults)
+func driveFramework(ctx context.Context, s *stage, env *harness.Environment, notes io.Writer) (said testimony, err error) {
+	launch, err := env.Prepare(s.dir)
 	if err != nil {
 		return said, err
 	}
@@ -64,14 +64,28 @@ func driveFramework(ctx context.Context, s *stage, env *harness.Environment) (sa
 	if said.log, err = s.runHarness(ctx, agent.Spec{Command: launch.Command, Dir: launch.Dir, Env: launch.Env}); err != nil {
 		return said, err
 	}
+	if hosts := launch.Refused(); len(hosts) > 0 {
+		fmt.Fprintf(notes, "The framework tried to reach %s, and was refused\n", text.Printable(text.List(hosts)))
+	}
 	said.record = filepath.Join(s.dir, recordDir)
 	if record, err := env.Read(said.record); err != nil {
 		said.problem = err.Error()
 	} else {
 		said.Verdicts, said.record, said.open = record.Verdicts, record.Path, record.Open
-		said.problem = strings.Join(record.Problems[:min(len(record.Problems), 1)], "")
+		if n := len(record.Problems); n > 0 {
+			said.problem = fmt.Sprintf("the record has no verdict for %s; %s", text.Count(n, "trial"), record.Problems[0])
+		}
 	}
 	return said, nil
+}
+
+// broken reports whether a shipped harness failed to run, which shows nothing of the framework or of an adapter.
+// Only the removal of saved-record is meant to leave no verdicts.
+func (r *Result) broken(verdicts int, problem string) bool {
+	if !r.Shipped || slices.Contains(r.Without, harness.SavedRecord) {
+		return false
+	}
+	return verdicts == 0 || problem != "" && len(r.Without) > 0 && !r.Defaults
 }
 
 // ablate runs the lineup again without each of a result's adapters.

@@ -57,7 +57,7 @@ func TestCodeLines(t *testing.T) {
 func TestLaunchHasNoKeysAndNoWayOut(t *testing.T) {
 	t.Setenv("LANGWATCH_API_KEY", "secret")
 	t.Setenv("MLFLOW_TRACKING_URI", "secret")
-	launch, err := find(t, "mlflow").environmentIn(t.TempDir()).Prepare(t.TempDir(), false)
+	launch, err := find(t, "mlflow").environmentIn(t.TempDir()).Prepare(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}

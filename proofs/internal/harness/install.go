@@ -118,7 +118,7 @@ func (e *Environment) steps(python string, locked bool) []step {
 // load imports the harness once. That shows that it fits the release, and keeps the compiling of
 // the framework's modules out of the first time box.
 func (e *Environment) load(ctx context.Context, progress io.Writer) error {
-	launch, err := e.Prepare(e.dir, false)
+	launch, err := e.Prepare(e.dir)
 	if err != nil {
 		return unwritable(err)
 	}

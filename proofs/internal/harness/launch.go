@@ -27,8 +27,7 @@ type Launch struct {
 }
 
 // Prepare writes the harness to dir/harness, where it stays as a part of the evidence.
-// The harness reads defaults from the trials file.
-func (e *Environment) Prepare(dir string, _ bool) (*Launch, error) {
+func (e *Environment) Prepare(dir string) (*Launch, error) {
 	dir, err := filepath.Abs(filepath.Join(dir, "harness"))
 	if err != nil {
 		return nil, err

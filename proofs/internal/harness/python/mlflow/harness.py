@@ -43,6 +43,8 @@ def main() -> None:
     if not suite.defaults:
         os.environ.update(PROTECTIVE_SETTINGS)
     os.environ["MLFLOW_GENAI_EVAL_MAX_WORKERS"] = str(suite.parallel)
+    # With more workers than connections MLflow waits 30 s for one, and then drops the trace.
+    os.environ["MLFLOW_SQLALCHEMYSTORE_POOL_SIZE"] = str(4 * suite.parallel)
     mlflow.set_tracking_uri(f"sqlite:///{suite.record / 'mlflow.db'}")
     experiment = mlflow.create_experiment("proofs", artifact_location=(suite.record / "artifacts").as_uri())
     mlflow.set_experiment(experiment_id=experiment)
