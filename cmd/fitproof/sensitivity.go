@@ -40,7 +40,7 @@ the weightings that it covers; they do not affect the other parts.`,
 		return err
 	}}, "within", "count only weightings with each weight this near the workload's, as in 25%")
 	countVar(cmd, &o.Samples, "samples", weights.MaxSamples, "weightings to draw, if the evidence is too large for an exact result")
-	cmd.Flags().Uint64Var(&o.Seed, "seed", 0, "the seed for those draws")
+	cmd.Flags().Uint64Var(&o.Seed, "seed", 1, "the seed for those draws")
 	_ = cmd.RegisterFlagCompletionFunc("prefer", completePreference)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		in, err := loadInputs(cmd, options)

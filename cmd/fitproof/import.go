@@ -1,0 +1,99 @@
+package main
+
+import (
+	"errors"
+	"math/big"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"fitproof.example/fitproof"
+	"fitproof.example/fitproof/internal/exact"
+	"fitproof.example/fitproof/internal/text"
+	"fitproof.example/fitproof/reports"
+	"fitproof.example/fitproof/weights"
+)
+
+func newImport() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "import FILE --out DIR",
+		Short: "Turn a Markdown or CSV decision matrix into evidence and weights",
+		Long: `Read a decision matrix from a Markdown document or a CSV file, check its stated totals, and write it
+as framework_evidence.json and fitproof.toml, on which every other command works.
+
+It prints how it read the table. Where that is ambiguous it stops, and names the flag that settles it.
+A wrong total gives exit status 1; the files are written either way.`,
+		Example: `  fitproof import docs/adr/0007-queue.md --out decision
+  fitproof import matrix.csv --out decision --candidates rows --value High=3 --value Low=1`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return errors.New("name one file, as in 'fitproof import matrix.md --out decision'")
+			}
+			return nil
+		},
+	}
+	var asOf time.Time
+	asOfVar(cmd, &asOf)
+	addFormat(cmd)
+	out := cmd.Flags().String("out", "", "the `DIR` to write the two files to")
+	force := cmd.Flags().Bool("force", false, "replace files there that were written or edited by hand")
+	_ = cmd.MarkFlagDirname("out")
+	options := addMatrixFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if *out == "" {
+			return errors.New("say where to write the evidence and the weights, as in --out decision")
+		}
+		im, err := weights.ImportMatrix(args[0], asOf, *options)
+		if err != nil {
+			return err
+		}
+		if err := fitproof.WriteImport(im, *out, *force); err != nil {
+			return err
+		}
+		if output(cmd).Format == reports.CSV {
+			for _, sentence := range reports.ImportSentences(im) {
+				notef(cmd, "%s", text.Printable(sentence))
+			}
+		}
+		switch err := output(cmd).Import(im); {
+		case err != nil:
+			return err
+		case !im.Agrees:
+			return checkFailed
+		case len(im.Unchecked) > 0:
+			return couldNotTell
+		}
+		return nil
+	}
+	return cmd
+}
+
+// addMatrixFlags adds the flags that settle an ambiguous table.
+func addMatrixFlags(cmd *cobra.Command) *weights.ImportOptions {
+	o := &weights.ImportOptions{Values: map[string]*big.Rat{}}
+	flags, none := cmd.Flags(), func() string { return "" }
+	flags.IntSliceVar(&o.Tables, "table", nil, "read table `N` of the file, counting from 1; repeatable")
+	choiceVar(cmd, &o.Candidates, "candidates", []string{"rows", "columns"}, "where the candidates are")
+	flags.StringVar(&o.Weights, "weights", "", "the `LABEL` of the row or column of weights, or none")
+	flags.StringVar(&o.Total, "total", "", "the `LABEL` of the row or column of totals")
+	choiceVar(cmd, &o.Totals, "totals", []string{"sum", "average", "percent", "none"}, "what the stated totals are")
+	choiceVar(cmd, &o.Cells, "cells", []string{"scores", "weighted"}, "whether the cells already include their weights")
+	choiceVar(cmd, &o.Decimal, "decimal", []string{"point", "comma"}, "the decimal mark")
+	flags.StringArrayVar(&o.Ignore, "ignore", nil, "leave out the row or column with this `LABEL`; repeatable")
+	flags.Var(flagValue{"MARK=N", none, func(s string) (err error) {
+		at := strings.LastIndexByte(s, '=')
+		if at <= 0 {
+			return errors.New("write MARK=N, as in High=3")
+		}
+		o.Values[s[:at]], err = exact.Rat(s[at+1:])
+		return err
+	}}, "value", "the number that a word or symbol stands for; repeatable")
+	flags.Var(flagValue{"N", none, func(s string) (err error) {
+		if o.MaxLevel, err = exact.Rat(s); err == nil && o.MaxLevel.Sign() <= 0 {
+			return errors.New("give a number above 0")
+		}
+		return err
+	}}, "max-level", "the top of the scale (default: what the file says, else the usual one that fits)")
+	return o
+}

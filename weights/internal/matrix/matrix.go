@@ -1,0 +1,185 @@
+// Package matrix reads the decision matrices that teams keep in Markdown and CSV,
+// and checks the totals that they state.
+//
+// A file is split into tables (markdown.go, csv.go). Each is tidied (tidy.go) and turned so that
+// its rows are criteria (orient.go, sheet.go). The sheets that belong together are joined
+// (join.go, candidates.go, lists.go), their cells become numbers (criteria.go, weights.go, cells.go),
+// and the totals are recomputed (totals.go). Whatever a step concludes is noted for the user; where it
+// cannot conclude, its error names the flag that settles the matter.
+package matrix
+
+import (
+	"fmt"
+	"math/big"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"fitproof.example/fitproof/internal/text"
+)
+
+// Limits on a file, well above any matrix that people keep.
+const (
+	MaxBytes  = 8 << 20
+	maxCells  = 1_000_000
+	maxTables = 500
+)
+
+// Options settle what a file leaves open. Each is named for its flag, and its zero value asks for detection.
+type Options struct {
+	Tables     []int    // the tables to read, from 1
+	Candidates string   // "rows" or "columns"
+	Weights    string   // the label of the weights, or "none"
+	Total      string   // the label of the totals
+	Totals     string   // "sum", "average", "percent" or "none"
+	Cells      string   // "scores" or "weighted"
+	Decimal    string   // "point" or "comma"
+	Ignore     []string // labels of rows and columns to leave out
+	Values     map[string]*big.Rat
+	MaxLevel   *big.Rat
+}
+
+// Matrix is what a file says.
+type Matrix struct {
+	Criteria   []Criterion
+	Candidates []Candidate
+	MaxLevel   *big.Rat
+	Formula    string   // "sum", "average" or "percent"
+	Slips      []Slip   // wrong figures among the subtotals and further totals
+	Unchecked  []string // a sentence for each of those that no formula fits
+	Reading    []string // how the file was read
+}
+
+// Criterion is one thing that the candidates were scored on.
+type Criterion struct {
+	Name   string
+	Weight *big.Rat
+}
+
+// Candidate has a Score for each criterion.
+type Candidate struct {
+	Name       string
+	Scores     []Score
+	Stated     *big.Rat // nil if the file states no total
+	Line       int      // of the stated total
+	Recomputed *big.Rat
+	Agrees     bool
+}
+
+// Score is one cell. Level is nil where the cell is empty.
+type Score struct {
+	Level        *big.Rat
+	Note, Source string
+}
+
+// Slip is a stated figure that the scores do not give.
+type Slip struct {
+	Label, Candidate   string
+	Line               int
+	Stated, Recomputed *big.Rat
+}
+
+// Read finds the decision matrix in the text of a file.
+func Read(name, content string, o Options) (*Matrix, error) {
+	r := newReader(o)
+	m, err := r.read(name, content)
+	return m, text.At(name, 0, err)
+}
+
+// A reader holds what is known of one file.
+type reader struct {
+	Options
+	values       map[string]*big.Rat // by mark; from --value, then from the file's legend
+	fromLegend   map[string]bool
+	ignored      map[string]bool // whether each --ignore label has been met
+	decimalComma bool
+	assumed      []string // marks that were given their usual values
+	used         []int    // the numbers of the tables that were read
+	notes        []string
+}
+
+func newReader(o Options) *reader {
+	r := &reader{Options: o, values: map[string]*big.Rat{}, fromLegend: map[string]bool{}, ignored: map[string]bool{}}
+	for mark, value := range o.Values {
+		r.values[markKey(mark)] = value
+	}
+	for _, label := range o.Ignore {
+		r.ignored[key(label)] = false
+	}
+	return r
+}
+
+func (r *reader) read(name, content string) (*Matrix, error) {
+	tables, err := r.split(name, content)
+	if err != nil {
+		return nil, err
+	}
+	for _, n := range r.Tables {
+		if n < 1 || n > len(tables) {
+			return nil, refuse(0, "--table counts from 1", "there is no table %d: the file has %s", n, text.Count(len(tables), "table"))
+		}
+	}
+	r.learnDecimals(tables)
+	s, err := r.join(r.withoutLegends(tables))
+	if err != nil {
+		return nil, err
+	}
+	for _, label := range r.Ignore {
+		if !r.ignored[key(label)] {
+			return nil, refuse(0, "copy the label from the file", "--ignore %q names no row or column", label)
+		}
+	}
+	g, err := r.gather(s)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.readCells(g); err != nil {
+		return nil, err
+	}
+	m, err := r.checkTotals(g)
+	if err != nil {
+		return nil, err
+	}
+	r.setLevels(m, g)
+	m.Reading = r.notes
+	return m, nil
+}
+
+// split goes by the file's extension, and by its content where that says nothing.
+func (r *reader) split(name, content string) ([]*table, error) {
+	extension := strings.ToLower(filepath.Ext(name))
+	if !slices.Contains([]string{".csv", ".tsv"}, extension) {
+		tables, prose, err := markdownTables(content)
+		if err != nil || len(tables) > 0 || slices.Contains([]string{".md", ".markdown", ".mdx"}, extension) {
+			r.learnLegend(prose)
+			return tables, err
+		}
+	}
+	return r.csvTables(content)
+}
+
+func (r *reader) note(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); !slices.Contains(r.notes, note) {
+		r.notes = append(r.notes, note)
+	}
+}
+
+func refuse(line int, next, format string, args ...any) error {
+	return &text.Error{Line: line, Cause: fmt.Sprintf(format, args...), Next: next}
+}
+
+// flag spells a flag and its value so that they can be pasted into a shell.
+func flag(name, value string) string {
+	return "--" + name + " '" + strings.ReplaceAll(text.Clip(value, 60), "'", `'\''`) + "'"
+}
+
+// some lists the first few items in prose.
+func some(items []string) string {
+	const shown = 12
+	if len(items) > shown+1 {
+		items = append(slices.Clone(items[:shown]), fmt.Sprintf("%d more", len(items)-shown))
+	}
+	return text.List(items)
+}
+
+func quote(s string) string { return `"` + text.Clip(s, 60) + `"` }

@@ -1,0 +1,234 @@
+package matrix
+
+import (
+	"fmt"
+	"math/big"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/kballard/go-shellquote"
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"fitproof.example/fitproof/internal/exact"
+	"fitproof.example/fitproof/internal/text"
+)
+
+// A sample is a file from testdata/*.txtar, followed by the results that it must give:
+//
+//	>>> OPTIONS
+//	what describe prints, or "error: " and a part of the message
+//	note: a part of the reading
+type sample struct {
+	name, content string
+	runs          []string
+}
+
+func samples(t testing.TB) []sample {
+	paths, _ := filepath.Glob("testdata/*.txtar")
+	var all []sample
+	for _, path := range paths {
+		archive, err := txtar.ParseFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, f := range archive.Files {
+			parts := strings.Split(string(f.Data), "\n>>>")
+			if len(parts) < 2 {
+				t.Fatalf("%s states no result", f.Name)
+			}
+			all = append(all, sample{f.Name, parts[0] + "\n", parts[1:]})
+		}
+	}
+	if len(all) == 0 {
+		t.Fatal("no samples")
+	}
+	return all
+}
+
+func options(t *testing.T, line string) Options {
+	o := Options{Values: map[string]*big.Rat{}}
+	words, _ := shellquote.Split(line)
+	named := map[string]*string{
+		"--candidates": &o.Candidates, "--weights": &o.Weights, "--total": &o.Total,
+		"--totals": &o.Totals, "--cells": &o.Cells, "--decimal": &o.Decimal,
+	}
+	for ; len(words) > 1; words = words[2:] {
+		switch value := words[1]; words[0] {
+		case "--table":
+			n, _ := strconv.Atoi(value)
+			o.Tables = append(o.Tables, n)
+		case "--ignore":
+			o.Ignore = append(o.Ignore, value)
+		case "--max-level":
+			o.MaxLevel, _ = exact.Rat(value)
+		case "--value":
+			mark, number, _ := strings.Cut(value, "=")
+			o.Values[mark], _ = exact.Rat(number)
+		default:
+			if named[words[0]] == nil {
+				t.Fatalf("no option %s", words[0])
+			}
+			*named[words[0]] = value
+		}
+	}
+	return o
+}
+
+// describe gives the criteria with their weights, then each candidate's levels and total.
+// A stated total that is right is marked ok.
+func describe(m *Matrix) string {
+	var criteria, lines []string
+	for _, c := range m.Criteria {
+		criteria = append(criteria, c.Name+"="+exact.Rounded(c.Weight, 4))
+	}
+	lines = append(lines, strings.Join(criteria, ", ")+" of "+exact.Rounded(m.MaxLevel, 4))
+	for _, c := range m.Candidates {
+		line := c.Name + ":"
+		for _, s := range c.Scores {
+			if s.Level == nil {
+				line += " -"
+			} else {
+				line += " " + exact.Rounded(s.Level, 4)
+			}
+		}
+		line += " = " + exact.Rounded(c.Recomputed, 3)
+		if !c.Agrees {
+			line += " not " + exact.Decimal(c.Stated)
+		} else if c.Stated != nil {
+			line += " ok"
+		}
+		lines = append(lines, line)
+	}
+	for _, s := range m.Slips {
+		lines = append(lines, fmt.Sprintf("slip: %s of %s = %s not %s", s.Label, s.Candidate, exact.Rounded(s.Recomputed, 3), exact.Decimal(s.Stated)))
+	}
+	return strings.Join(append(lines, m.Unchecked...), "\n")
+}
+
+func TestSamples(t *testing.T) {
+	for _, s := range samples(t) {
+		t.Run(s.name, func(t *testing.T) {
+			for _, run := range s.runs {
+				flags, want, _ := strings.Cut(run, "\n")
+				notes := strings.Split(strings.TrimSpace(want), "\nnote: ")
+				m, err := Read(s.name, s.content, options(t, flags))
+				if part, refused := strings.CutPrefix(notes[0], "error: "); refused && err != nil && strings.Contains(err.Error(), part) {
+					continue
+				} else if err != nil {
+					t.Errorf("with%s: %v", flags, err)
+					continue
+				}
+				reading := strings.Join(m.Reading, "\n")
+				if got := describe(m); got != notes[0] {
+					t.Errorf("with%s:\n%s\nwant:\n%s\nreading:\n%s", flags, got, notes[0], reading)
+				}
+				for _, note := range notes[1:] {
+					if !strings.Contains(reading, note) {
+						t.Errorf("with%s: no %q in:\n%s", flags, note, reading)
+					}
+				}
+			}
+		})
+	}
+}
+
+func TestReferenceMatrices(t *testing.T) {
+	for name, want := range map[string]string{
+		"percent-weights.md": "Alder: 5 5 5 = 5 not 3.9\nBirch %w: 4 5 3 = 4.1 ok\nCedar: 5 2 5 = 3.95 ok",
+		"separate-tables.md": "Alder: 5 4 2 = 4.333 ok\nBirch: 3 5 5 = 3.889 ok",
+		"group-rows.md":      "Alder: 3 4 5 = 35\nBirch: 5 0 2 = 26",
+		"spreadsheet.csv":    "Alder: 4 2 5 = 3.6 ok\nBirch: 3 5 3 = 3.6 ok",
+	} {
+		path := "../../../../shared/data/matrices/" + name
+		if _, err := os.Stat(path); err != nil {
+			t.Skipf("the reference matrices are not beside this checkout: %v", err)
+		}
+		content, _ := text.ReadFile(path)
+		m, err := Read(name, content, Options{})
+		if err != nil {
+			t.Errorf("%s: %v", name, err)
+		} else if _, got, _ := strings.Cut(describe(m), "\n"); got != want {
+			t.Errorf("%s:\n%s", name, got)
+		}
+	}
+}
+
+func TestRemarksAndLinksStayWithTheirCells(t *testing.T) {
+	m, err := Read("m.md", "| Criterion | Alder | Birch |\n|-|-|-|\n| Fit | [4][doc] (with a plugin) | 3<br>slow |\n| Size | 1 | 2 |\n\n[doc]: https://example.com/a\n", Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if a, b := m.Candidates[0].Scores[0], m.Candidates[1].Scores[0]; a.Source != "https://example.com/a" || a.Note != "with a plugin" || b.Note != "slow" {
+		t.Errorf("scores = %v, %v", a, b)
+	}
+}
+
+func TestLimits(t *testing.T) {
+	for name, content := range map[string]string{
+		"nested.md": strings.Repeat("> ", 100_000) + "x",
+		"sparse.md": strings.Repeat("|a", 2000) + "|\n|-|\n" + strings.Repeat("|1\n", 2000),
+		"tables.md": strings.Repeat("|a|b|\n|-|-|\n|x|1|\n\n", maxTables+1),
+		"wide.csv":  strings.Repeat("1,", maxCells+1),
+		"huge.csv":  "Criterion,Weight,A,B\nFit,1e999999999,1,2\nSize,1,1,2\n",
+	} {
+		if _, err := Read(name, content, Options{}); err == nil || !strings.Contains(err.Error(), "limit") {
+			t.Errorf("%s: error = %v", name, err)
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	for _, s := range samples(f) {
+		f.Add(s.content, strings.HasSuffix(s.name, ".csv"), uint8(0))
+	}
+	f.Fuzz(func(t *testing.T, raw string, csv bool, choice uint8) {
+		content, err := text.Decode("m", []byte(raw))
+		if err != nil {
+			return
+		}
+		choices := []Options{
+			{}, {Candidates: "rows"}, {Candidates: "columns"}, {Weights: "none"}, {Cells: "weighted"}, {Totals: "percent"},
+			{Tables: []int{1, 2}}, {Ignore: []string{"Alder", "Weight"}}, {Decimal: "comma"}, {Total: "Fit"},
+		}
+		m, err := Read(map[bool]string{true: "m.csv", false: "m.md"}[csv], content, choices[int(choice)%len(choices)])
+		if err != nil {
+			return
+		}
+		if len(m.Criteria) == 0 || len(m.Candidates) == 0 || m.MaxLevel.Sign() <= 0 {
+			t.Fatalf("an empty matrix: %+v", m)
+		}
+		for _, c := range m.Candidates {
+			for i := range m.Criteria {
+				if level := c.Scores[i].Level; m.Criteria[i].Weight.Sign() < 0 || level != nil && (level.Sign() < 0 || level.Cmp(m.MaxLevel) > 0) {
+					t.Fatalf("out of range:\n%s", describe(m))
+				}
+			}
+		}
+	})
+}
+
+func BenchmarkRead(b *testing.B) {
+	for _, candidates := range []int{1000, 10_000} {
+		var file strings.Builder
+		file.WriteString("Option")
+		for g := range 50 {
+			fmt.Fprintf(&file, ",Gate %d", g)
+		}
+		for i := range candidates {
+			fmt.Fprintf(&file, "\nTool %d", i)
+			for g := range 50 {
+				fmt.Fprintf(&file, ",%d", (i*g+i/7)%6)
+			}
+		}
+		b.Run(fmt.Sprintf("%dx50", candidates), func(b *testing.B) {
+			for b.Loop() {
+				if _, err := Read("m.csv", file.String(), Options{}); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
