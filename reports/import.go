@@ -56,7 +56,7 @@ func importVerdict(im *weights.Import) string {
 	case len(im.Unchecked) > 0:
 return "No total was found wrong, but not all could be checked."
 	case len(im.StatedLeaders) == 0:
-		return "No totals are stated, so none were checked."
+		return "No table states totals, so none were checked."
 	}
 	return "The stated totals agree with the scores."
 }

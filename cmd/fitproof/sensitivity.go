@@ -12,6 +12,9 @@ import (
 	"fitproof.example/fitproof/weights"
 )
 
+// slowSampling is the product of cells and samples from which there is time to read a progress bar.
+const slowSampling = 1e9
+
 func newSensitivity() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sensitivity",
@@ -47,7 +50,12 @@ the weightings that it covers; they do not affect the other parts.`,
 		if err != nil {
 			return err
 		}
+		finish := func() {}
+		if cells := len(in.Evidence.Candidates) * len(in.Evidence.Gates); float64(cells)*float64(o.Samples) > slowSampling {
+			o.Progress, finish = showCount(cmd, o.Samples, "samples")
+		}
 		s, err := in.Sensitivity(cmd.Context(), o)
+		finish()
 		if err != nil {
 			return err
 		}

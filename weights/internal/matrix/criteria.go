@@ -86,8 +86,10 @@ func (r *reader) sortRows(g *grid) (groups []group, err error) {
 			if here.partial = r.isSubtotal(g, w); here.partial {
 				start = len(g.criteria)
 			}
-			if scored {
+			if isSurelyTotal(w.name) || slices.ContainsFunc(slices.Concat(w.cells, w.products), r.holdsFigure) {
 				g.statements = append(g.statements, here)
+			} else if !empty {
+				r.note("Left out %s, which holds no scores to add up.", quote(w.name))
 			}
 		case heading != "" && strings.HasPrefix(key(w.name), key(heading)) && isTotal(w.name[min(len(heading), len(w.name)):]):
 			here.partial = true // "Operations total"
@@ -119,6 +121,12 @@ func (r *reader) sortRows(g *grid) (groups []group, err error) {
 		r.note("Read as headings, not criteria: %s.", some(names))
 	}
 	return groups, nil
+}
+
+// holdsFigure tells a total, readable or not, from a verdict such as "Chosen".
+func (r *reader) holdsFigure(c cell) bool {
+	f, ok := r.parse(c.text)
+	return strings.ContainsAny(c.text, "0123456789#") || ok && f.stars != nil
 }
 
 // hasUnread reports whether a row of words is a criterion whose scores cannot be read. With weights

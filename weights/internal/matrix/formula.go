@@ -80,6 +80,10 @@ func (g *grid) formulas(s statement, plain bool) []formula {
 		add(formula{kind: "percent", words: "a percentage" + of, top: top, rare: i > 0}, hundred(), most)
 		add(formula{kind: "percent", words: "a fraction" + of, top: top, rare: i > 0}, one, most)
 	}
+	for _, scale := range []int64{5, 10} {
+		words := fmt.Sprintf("the %saverage, put on a scale to %d", adjective, scale)
+		add(formula{kind: "average", words: words, rare: true}, big.NewRat(scale, 1), mul(weight, g.top))
+	}
 	add(formula{kind: "percent", words: "a percentage of the best total", rare: true}, hundred(), slices.MaxFunc(sums, (*big.Rat).Cmp))
 	return all
 }

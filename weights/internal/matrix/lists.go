@@ -83,9 +83,11 @@ func (r *reader) addWeights(s *sheet, lists []*sheet) error {
 
 // addTotals takes totals from the lists that name the candidates.
 func (r *reader) addTotals(s *sheet, lists, matrices []*sheet) error {
+	picked := slices.ContainsFunc(lists, func(list *sheet) bool { return len(list.candidates) > 0 && r.chosen(list) })
+	from := map[string]*sheet{}
 	for _, list := range lists {
 		// After --table, a list that follows some other matrix is that one's.
-		if len(list.candidates) == 0 || len(r.Tables) > 0 && !r.chosen(list) && !follows(list, s, matrices) {
+		if len(list.candidates) == 0 || len(r.Tables) > 0 && !r.chosen(list) && (picked || !follows(list, s, matrices)) {
 			continue
 		}
 		at := make([]int, len(list.rows))
@@ -96,6 +98,11 @@ func (r *reader) addTotals(s *sheet, lists, matrices []*sheet) error {
 			continue
 		}
 		for column, label := range list.candidates {
+			if first := from[key(label)]; first != nil && first != list && !picked {
+				return refuse(list.line, fmt.Sprintf("choose one, as in --table %d --table %d", s.number, first.number),
+					"both %s and %s could hold the totals", first, list)
+			}
+			from[key(label)] = list
 			n := len(s.candidates)
 			total := row{label: list.table.rows[0][0], name: label, overall: true, cells: make([]cell, n), products: make([]cell, n)}
 			products := total

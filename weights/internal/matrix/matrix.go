@@ -150,6 +150,10 @@ func (r *reader) split(name, content string) ([]*table, error) {
 	extension := strings.ToLower(filepath.Ext(name))
 	if !slices.Contains([]string{".csv", ".tsv"}, extension) {
 		tables, prose, err := markdownTables(content)
+		if err == nil && len(tables) == 0 && strings.Contains(content, "<table") {
+			return nil, refuse(text.LineAt(content, strings.Index(content, "<table")),
+				"paste it into a spreadsheet and save that as CSV", "HTML tables are not read")
+		}
 		if err != nil || len(tables) > 0 || slices.Contains([]string{".md", ".markdown", ".mdx"}, extension) {
 			r.learnLegend(prose)
 			return tables, err

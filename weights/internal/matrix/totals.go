@@ -7,6 +7,8 @@ import (
 	"math/big"
 	"slices"
 	"strings"
+
+	"fitproof.example/fitproof/internal/exact"
 )
 
 // A claim is a statement read as numbers.
@@ -49,7 +51,7 @@ func (r *reader) checkTotals(g *grid) (*Matrix, error) {
 		}
 		r.note("The stated totals (%s) are checked as %s.", quote(cmp.Or(v.name, "no label")), v.words)
 	} else {
-		r.note("No totals are stated; those shown are %s.", v.words)
+		r.note("No table states totals; those shown are %s.", v.words)
 	}
 	if v.formula.top != nil && main >= 0 && !g.topKnown {
 		g.top = v.formula.top
@@ -133,6 +135,12 @@ func (r *reader) readClaim(s statement, cells []cell) (claim, error) {
 			continue
 		}
 		f, ok := r.parse(cell.text)
+		if working := strings.LastIndex(cell.text, "="); working > 0 && (!ok || f.remark == "") { // "12 + 2 = 14"
+			f, ok = r.parse(strings.TrimSpace(cell.text[working+1:]))
+		}
+		if ok && f.stars != nil {
+			f.number = exact.Decimal(f.stars)
+		}
 		if !ok || f.number == "" {
 			return c, refuse(cell.line, "write it as a number, or leave the totals out with "+flag("ignore", s.name),
 				"cannot read the total %s", quote(cell.text))

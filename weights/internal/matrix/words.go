@@ -31,6 +31,7 @@ const (
 	groupWords    = " category categories group area section theme type kategorie bereich gruppe catégorie categoría categoria "
 	remarkWords   = " note notes comment comments remark remarks description rationale reason reasoning justification why details" +
 		" explanation evidence source sources verdict winner recommendation status owner date pros cons definition" +
+		" decision chosen selected calculation formula breakdown mandatory required must" +
 		" bemerkung bemerkungen kommentar begründung beschreibung commentaire notas "
 	ceilingWords = " max maximum maximal "
 )
@@ -117,7 +118,7 @@ func isIndex(label string) bool { return madeOf(label, indexWords, " final overa
 func isRemark(label string) bool {
 	all := words(label)
 	return len(all) > 0 && (all[0] == "why" || among(all[len(all)-1], " notes comments rationale justification ") ||
-		madeOf(label, remarkWords, " and or for "))
+		madeOf(label, remarkWords, " and or for have "))
 }
 
 func namesCriteria(label string) bool {
