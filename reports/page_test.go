@@ -2,6 +2,7 @@ package reports
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"testing"
 
@@ -61,5 +62,13 @@ func TestNarrowTerminal(t *testing.T) {
 		if !strings.Contains(out, "last") {
 			t.Errorf("text was lost:\n%s", out)
 		}
+	}
+}
+
+func TestALongTableKeepsItsColumns(t *testing.T) {
+	rows := slices.Repeat([][]string{{"名前", "7", "two words"}}, maxBoxedCells)
+	out := rendered(t, Output{Width: 23}, func(p *page) { p.table([]string{"Name", "Sum", "Note"}, rows) })
+	if want := "Name   Sum   Note\n" + strings.Repeat("名前     7   two\n             words\n", maxBoxedCells); out != want {
+		t.Errorf("got\n%.200s", out)
 	}
 }

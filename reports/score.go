@@ -98,7 +98,11 @@ func (p *page) scoreGaps(s *weights.Score) {
 	var rows [][]string
 	var missing []string
 	for _, st := range s.Ranking {
-		rows = append(rows, []string{st.Name, adapterNames(st.Adapters, none), st.Checked + ", " + ageText(st.AgeDays)})
+		oldest := st.Checked + ", " + ageText(st.AgeDays)
+		if len(st.Missing) == len(s.Gates) {
+			oldest = "none"
+		}
+		rows = append(rows, []string{st.Name, adapterNames(st.Adapters, none), oldest})
 		missing = appendMissing(missing, st.Name, st.Missing)
 	}
 	p.table([]string{"Candidate", "Adapters still needed", "Oldest evidence"}, rows)
