@@ -1,0 +1,68 @@
+//go:build unix
+
+package proofs
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestBadAgents(t *testing.T) {
+	const secret, other = "sk-not-a-real-key", "some-value-of-the-environment"
+	t.Setenv("SOME_API_KEY", secret)
+	t.Setenv("SOME_SETTING", other)
+	for kind, want := range map[string]string{"exits": Fail, "fails": Inconclusive, "silent": Fail, "polls": Fail, "forks": Fail, "floods": Fail, "malformed": Fail} {
+		t.Run(kind, func(t *testing.T) {
+			a := Agent{Command: self("agent", kind, secret), Schedules: []string{"no-restart"}, StuckAfter: 300 * time.Millisecond}
+			if kind == "fails" {
+				a.StuckAfter = 0
+			}
+			run, err := ProveAgent(t.Context(), a, Harness{}, Options{Dir: t.TempDir()})
+			if err != nil {
+				t.Fatal(err)
+			}
+			trial := run.Trials[0]
+			if run.Verdict != want || want == Fail && (trial.Findings[0].ID != "stuck" || trial.Status != "stuck") {
+				t.Errorf("got %s: %+v", run.Verdict, trial)
+			}
+			if kind == "fails" && !strings.HasSuffix(trial.Log[0], "the key is [masked]") {
+				t.Errorf("log %q", trial.Log)
+			}
+			wantNoProcess(t, run.Dir)
+			size := 0
+			_ = filepath.WalkDir(run.Dir, func(path string, _ fs.DirEntry, _ error) error {
+				content, _ := os.ReadFile(path)
+				if size += len(content); strings.Contains(string(content), secret) || strings.Contains(string(content), other) {
+					t.Errorf("%s holds part of the environment", path)
+				}
+				return nil
+			})
+			if size > 1<<20 {
+				t.Errorf("the run takes %d bytes", size)
+			}
+		})
+	}
+}
+
+func TestChoiceOfTrials(t *testing.T) {
+	for _, c := range []struct {
+		agent Agent
+		want  int
+	}{
+		{Agent{}, 24},
+		{Agent{Proof: "effect"}, 16},
+		{Agent{Proof: "effect", Destination: "plain"}, 8},
+		{Agent{Proof: "restart", ExternalState: true}, 7},
+		{Agent{Schedules: []string{"confidential", "healthy"}}, 3},
+		{Agent{Proof: "effect", Schedules: []string{"long-wait"}}, 0},
+		{Agent{Schedules: []string{"healthy", "nonsense"}}, 0},
+	} {
+		if cases, _, err := c.agent.cases(); len(cases) != c.want || (err != nil) != (c.want == 0) {
+			t.Errorf("%+v: %d trials, %v", c.agent, len(cases), err)
+		}
+	}
+}
