@@ -1,0 +1,167 @@
+package fitproof
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"fitproof.example/fitproof/internal/text"
+	"fitproof.example/fitproof/proofs"
+	"fitproof.example/fitproof/weights"
+)
+
+// NotRun is the Status of a candidate that the proofs say nothing about. It is no loss.
+const NotRun = "not_run"
+
+// Outcome is what the proofs showed of one framework.
+type Outcome struct {
+	ID     string `json:"id"`
+	Name   string `json:"name"`
+	Status string `json:"status"`        // proofs.Reached, proofs.NotReached or NotRun
+	Why    string `json:"why,omitempty"` // a clause; empty if it reached the proofs, or has no result
+
+	Standing *weights.Standing `json:"-"` // nil if it is not in the evidence, and so no candidate
+	Result   *proofs.Result    `json:"-"` // nil if there is none
+}
+
+// Eligible reports whether it is a candidate that meets every minimum.
+func (o Outcome) Eligible() bool { return o.Standing != nil && o.Standing.Rank != nil }
+
+// Title is its name, with the version that was run.
+func (o Outcome) Title() string {
+	if o.Status == NotRun {
+		return o.Name
+	}
+	return strings.TrimSpace(o.Name + " " + o.Result.FrameworkVersion)
+}
+
+// outcomes lists the candidates in the prototype order, then any other harness that has a result.
+func outcomes(score *weights.Score, results []proofs.Result) []Outcome {
+	unclaimed := map[string]*proofs.Result{}
+	for i, r := range results {
+		unclaimed[r.Candidate] = &results[i]
+	}
+	delete(unclaimed, proofs.Builtin)
+	var all []Outcome
+	for i, st := range score.Ranking {
+		if st.ID != proofs.Builtin {
+			all = append(all, outcome(st.ID, st.Name, &score.Ranking[i], unclaimed[st.ID]))
+			delete(unclaimed, st.ID)
+		}
+	}
+	for i, r := range results {
+		if unclaimed[r.Candidate] == &results[i] {
+			all = append(all, outcome(r.Candidate, cmp.Or(r.Name, r.Candidate), nil, &results[i]))
+		}
+	}
+	return all
+}
+
+func outcome(id, name string, st *weights.Standing, r *proofs.Result) Outcome {
+	o := Outcome{ID: id, Name: name, Standing: st, Result: r}
+	o.Status, o.Why = status(r)
+	return o
+}
+
+// status is what a result counts as. Only a whole and fair attempt can be a loss.
+func status(r *proofs.Result) (status, why string) {
+	switch {
+	case r == nil:
+		return NotRun, ""
+	case r.Interrupted:
+		return NotRun, "interrupted"
+	case r.Verdict == proofs.Reached:
+		return proofs.Reached, ""
+	case r.Verdict == proofs.NotInstalled:
+		return NotRun, "not installed"
+	case r.Verdict != proofs.NotReached && r.Verdict != proofs.OverBudget:
+		return NotRun, "the run ended in an error"
+	case r.Defaults || len(r.Without) > 0:
+		return NotRun, "only run with an adapter or its settings left out"
+	case r.Verdict == proofs.OverBudget && r.OutOfTime:
+		return proofs.NotReached, "it ran out of its time box of " + duration(r.TimeBoxSeconds)
+	case r.Verdict == proofs.OverBudget:
+		return proofs.NotReached, cmp.Or(r.Reason, "it used up its debugging budget")
+	}
+	return proofs.NotReached, failure(r)
+}
+
+func failure(r *proofs.Result) string {
+	var failed []string
+	for _, c := range r.Criteria {
+		if !c.Passed {
+			failed = append(failed, c.ID)
+		}
+	}
+	switch len(failed) {
+	case 0:
+		return strings.TrimSuffix(cmp.Or(r.Reason, "it did not meet the criteria"), ".")
+	case len(r.Criteria):
+		return "it failed every criterion"
+	}
+	return "it failed " + text.List(failed)
+}
+
+// Adapters names the adapters that its run used.
+func (o Outcome) Adapters() []string {
+	var names []string
+	if o.Result != nil {
+		for _, a := range o.Result.Adapters {
+			names = append(names, a.Name)
+		}
+	}
+	return names
+}
+
+// Needed is Adapters, less those that an ablation showed to be needless.
+// measured is false unless an ablation settled every one of them.
+func (o Outcome) Needed() (names []string, measured bool) {
+	names = o.Adapters()
+	if o.Result == nil {
+		return nil, false
+	}
+	measured = len(o.Result.Ablation) >= len(names) && !unstated(o)
+	for _, a := range o.Result.Ablation {
+		switch a.Verdict {
+		case proofs.Reached:
+			names = slices.DeleteFunc(names, func(name string) bool { return name == a.Adapter })
+		case proofs.NotReached:
+		default:
+			measured = false
+		}
+	}
+	return names, measured
+}
+
+func where(all []Outcome, keep func(Outcome) bool) []Outcome {
+	return slices.DeleteFunc(slices.Clone(all), func(o Outcome) bool { return !keep(o) })
+}
+
+func outcomeIDs(all []Outcome) []string {
+	ids := []string{}
+	for _, o := range all {
+		ids = append(ids, o.ID)
+	}
+	return ids
+}
+
+// outcomeNames names frameworks in a sentence, and counts those that would make it too long.
+func outcomeNames(all []Outcome) string {
+	const most = 12
+	var names []string
+	for _, o := range all[:min(len(all), most)] {
+		names = append(names, o.Name)
+	}
+	if len(all) > most {
+		names = append(names, text.Count(len(all)-most, "other"))
+	}
+	return text.List(names)
+}
+
+// agree picks the verb that goes with outcomeNames.
+func agree(all []Outcome, one, several string) string {
+	if len(all) == 1 {
+		return one
+	}
+	return several
+}
