@@ -13,7 +13,10 @@ import (
 
 // Agent renders the proof of a team's agent. The verdict comes last, where a terminal leaves it in view.
 func (o Output) Agent(run *proofs.AgentRun) error {
-	if o.Format == JUnit {
+	switch o.Format {
+	case HTML:
+		return o.agentHTML(run)
+	case JUnit:
 		return o.junit("fitproof prove", agentCases(run))
 	}
 	return o.render(run, func(p *page) {

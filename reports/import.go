@@ -54,7 +54,7 @@ func importVerdict(im *weights.Import) string {
 	case !im.Agrees:
 		return "A subtotal or a further total is wrong."
 	case len(im.Unchecked) > 0:
-return "No total was found wrong, but not all could be checked."
+		return "No total was found wrong, but not all could be checked."
 	case len(im.StatedLeaders) == 0:
 		return "No table states totals, so none were checked."
 	}

@@ -13,7 +13,10 @@ import (
 
 // Proofs renders the grades of harnesses.
 func (o Output) Proofs(all *proofs.Results) error {
-	if o.Format == JUnit {
+	switch o.Format {
+	case HTML:
+		return o.proofsHTML(all)
+	case JUnit:
 		return o.junit("fitproof prove", proofCases(all))
 	}
 	return o.render(all, func(p *page) { p.proofs(all) })

@@ -1,14 +1,18 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"fitproof.example/fitproof"
 	"fitproof.example/fitproof/internal/agent"
+	"fitproof.example/fitproof/internal/atomicfile"
 	"fitproof.example/fitproof/internal/text"
 	"fitproof.example/fitproof/proofs"
+	"fitproof.example/fitproof/reports"
 )
 
 // addProofFlags gives a command the flags that prove and review share.
@@ -75,7 +79,18 @@ func (f *proveFlags) proveAgent(cmd *cobra.Command, h proofs.Harness) (err error
 	if err != nil {
 		return err
 	}
+	if err := writeTimeline(run); err != nil {
+		notef(cmd, "warning: %v", err) // the verdict stands without it
+	}
 	return cmp.Or(output(cmd).Agent(run), exitFor(run.Verdict))
+}
+
+func writeTimeline(run *proofs.AgentRun) error {
+	var page bytes.Buffer
+	if err := (reports.Output{Writer: &page, Format: reports.HTML}).Agent(run); err != nil || run.Dir == "" {
+		return err
+	}
+	return atomicfile.Write(filepath.Join(run.Dir, "timeline.html"), page.Bytes())
 }
 
 func recheck(cmd *cobra.Command, dir string) error {

@@ -29,6 +29,7 @@ Exit status: 0 done, 1 a check failed, 2 bad usage or input, 3 could not tell.`,
 	})
 
 	// Choosing a framework.
+	root.AddCommand(newReview(), newReport())
 	root.AddCommand(newScore(), newAdapters(), newSensitivity(), newImport(), newAudit())
 
 	// Proving.

@@ -1,0 +1,190 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"fitproof.example/fitproof"
+	"fitproof.example/fitproof/internal/adr"
+	"fitproof.example/fitproof/internal/text"
+	"fitproof.example/fitproof/proofs"
+)
+
+// recordFlags are the flags that report and review share.
+type recordFlags struct {
+	out    string
+	recipe fitproof.Recipe
+}
+
+func newReport() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "report",
+		Short: "Write the decision record and the HTML report",
+		Long: `Turn the evidence, the weights and the latest proof runs into a decision record (an ADR) to commit,
+and report.html to explore in a meeting. It runs no proof.
+
+--out always starts a new record. --update refreshes one and keeps every word that people added.
+--check exits 1 when a record no longer matches its evidence, weights or results.`,
+		Example: `  fitproof report --out docs/decisions --deciders 'Platform team'
+  fitproof report --out doc/adr --style nygard --choose mlflow --because 'we already run it'
+  fitproof report --check docs/decisions/0001-choose-an-agent-testing-framework.md
+  fitproof report --update docs/decisions/0001-choose-an-agent-testing-framework.md`,
+		Args: cobra.NoArgs,
+	}
+	ranking, f := addRankingFlags(cmd), addRecordFlags(cmd)
+	addFormat(cmd)
+	var check, update string
+	fileVar(cmd, &check, "check", "md", "exit 1 if this record has gone stale")
+	fileVar(cmd, &update, "update", "md", "refresh the generated parts of this record")
+	cmd.Flags().Uint64Var(&f.recipe.Seed, "seed", 1, "the seed for rank acceptability, if the evidence is too large for an exact result")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if len(slices.DeleteFunc([]string{f.out, check, update}, func(s string) bool { return s == "" })) != 1 {
+			return errors.New("give one of --out DIR, --update FILE and --check FILE")
+		}
+		runs, err := fitproof.LatestRuns("")
+		switch {
+		case err != nil:
+			return err
+		case check != "":
+			return checkRecord(cmd, check, *ranking, runs)
+		case update != "":
+			return f.update(cmd, update, *ranking, runs)
+		}
+		record, err := fitproof.NewRecord(cmd.Context(), *ranking, f.recipe, runs)
+		if err != nil {
+			return err
+		}
+		written, err := createRecord(cmd, f.out, record)
+		if err != nil {
+			return err
+		}
+		noteBasis(cmd, record.Score.Basis)
+		return output(cmd).Written(written, record)
+	}
+	return cmd
+}
+
+func addRecordFlags(cmd *cobra.Command) *recordFlags {
+	f := &recordFlags{recipe: fitproof.Recipe{Style: fitproof.MADR, Seed: 1}}
+	flags, none := cmd.Flags(), func() string { return "" }
+	flags.Var(flagValue{"DIR", none, func(s string) error {
+		if f.out = s; s == "" {
+			return errors.New("name a directory")
+		}
+		if info, err := os.Stat(s); err == nil && !info.IsDir() {
+			return errors.New("that is a file; name a directory")
+		}
+		return nil
+	}}, "out", "write a new decision record and report.html here")
+	flags.Var(flagValue{"NAMES", none, func(s string) error {
+		for name := range strings.SplitSeq(s, ",") {
+			if name = strings.Join(strings.Fields(name), " "); name != "" {
+				f.recipe.Deciders = append(f.recipe.Deciders, name)
+			}
+		}
+		return nil
+	}}, "deciders", "the record's decision-makers, with commas between")
+	choiceVar(cmd, &f.recipe.Style, "style", []string{fitproof.MADR, fitproof.Nygard}, "the record's template")
+	flags.StringVar(&f.recipe.Choose, "choose", "", "record the candidate `ID` as your choice, beside the recommendation")
+	flags.StringVar(&f.recipe.Because, "because", "", "the reason for --choose, as `TEXT`")
+	_ = cmd.MarkFlagDirname("out")
+	_ = cmd.RegisterFlagCompletionFunc("choose", completeCandidates)
+	return f
+}
+
+// refuseFlags names the first of some flags that was given where it would be ignored.
+func refuseFlags(cmd *cobra.Command, why string, names ...string) error {
+	if i := slices.IndexFunc(names, cmd.Flags().Changed); i >= 0 {
+		return fmt.Errorf("--%s %s", names[i], why)
+	}
+	return nil
+}
+
+// checkBeforeRunning finds what would spoil the record while that costs no run.
+func (f *recordFlags) checkBeforeRunning(cmd *cobra.Command, in *fitproof.Inputs) error {
+	if f.out == "" {
+		return refuseFlags(cmd, "is for the decision record; add --out DIR", "deciders", "style", "choose", "because")
+	}
+	_, err := adr.NextNumber(f.out)
+	return cmp.Or(err, f.recipe.Check(in))
+}
+
+// writeAfterReview writes what report would. Only the review knows who was not installed, since that leaves no run.
+func (f *recordFlags) writeAfterReview(cmd *cobra.Command, o fitproof.Options, results []proofs.Result) error {
+	runs, err := fitproof.LatestRuns("")
+	if err != nil {
+		return err
+	}
+	for _, r := range results {
+		if !slices.ContainsFunc(runs.Results, func(stored proofs.Result) bool { return stored.Candidate == r.Candidate }) {
+			runs.Results = append(runs.Results, r)
+		}
+	}
+	record, err := fitproof.NewRecord(cmd.Context(), o, f.recipe, runs)
+	if err != nil {
+		return err
+	}
+	w, err := createRecord(cmd, f.out, record)
+	if err == nil {
+		notef(cmd, "Wrote %s.", text.List(slices.DeleteFunc([]string{w.Record, w.Summary, w.Report}, func(s string) bool { return s == "" })))
+	}
+	return err
+}
+
+func checkRecord(cmd *cobra.Command, path string, o fitproof.Options, local fitproof.Runs) error {
+	if err := refuseFlags(cmd, "changes a record, which --check never does; use --update", "deciders", "style", "choose", "because", "seed"); err != nil {
+		return err
+	}
+	stored, err := fitproof.OpenRecord(path)
+	if err != nil {
+		return err
+	}
+	check, err := stored.Check(o, local)
+	if err != nil {
+		return err
+	}
+	if err := output(cmd).RecordCheck(check); err != nil || !check.Stale {
+		return err
+	}
+	return checkFailed
+}
+
+func (f *recordFlags) update(cmd *cobra.Command, path string, o fitproof.Options, local fitproof.Runs) error {
+	if err := refuseFlags(cmd, "is for a new record; edit this one yourself, and --update will keep that", "deciders", "style"); err != nil {
+		return err
+	}
+	stored, err := fitproof.OpenRecord(path)
+	if err != nil {
+		return err
+	}
+	given := cmd.Flags().Changed
+	if given("choose") {
+		stored.Recipe.Choose = f.recipe.Choose
+	}
+	if given("choose") || given("because") { // the old reason was for the old choice
+		stored.Recipe.Because = f.recipe.Because
+	}
+	if given("seed") {
+		stored.Recipe.Seed = f.recipe.Seed
+	}
+	record, err := stored.Refresh(cmd.Context(), o, local)
+	if err != nil {
+		return err
+	}
+	written, err := replaceRecord(cmd, stored, record)
+	if err != nil {
+		return err
+	}
+	if was, now := stored.Recipe.Recommended, record.Recipe.Recommended; !slices.Equal(was, now) {
+		notef(cmd, "warning: the recommendation changed from %s to %s. The record's status is as you left it; see that it still holds.",
+			cmp.Or(text.List(was), "none"), cmp.Or(text.List(now), "none"))
+	}
+	noteBasis(cmd, record.Score.Basis)
+	return output(cmd).Written(written, record)
+}

@@ -1,0 +1,166 @@
+package fitproof
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"math/big"
+	"path/filepath"
+	"strings"
+
+	"fitproof.example/fitproof/internal/adr"
+	"fitproof.example/fitproof/internal/exact"
+	"fitproof.example/fitproof/internal/text"
+)
+
+// StoredRecord is a decision record that has been written.
+type StoredRecord struct {
+	Path   string
+	Text   string
+	Recipe Recipe
+
+	options Options // what the recipe says
+}
+
+// RecordCheck is whether a record still matches its inputs.
+type RecordCheck struct {
+	Version int          `json:"version"`
+	Record  string       `json:"record"`
+	Stale   bool         `json:"stale"`
+	Inputs  []InputCheck `json:"inputs"`
+}
+
+// InputCheck is one input of a record: "evidence", "weights" or "results".
+type InputCheck struct {
+	Input   string `json:"input"`
+	From    string `json:"from"`
+	Matches bool   `json:"matches"`
+	Change  string `json:"change,omitempty"`
+}
+
+// OpenRecord reads a record that fitproof wrote, and that people may have added to.
+func OpenRecord(path string) (*StoredRecord, error) {
+	src, err := text.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	s := &StoredRecord{Path: path, Text: src}
+	f, err := adr.Parse(path, src, &s.Recipe)
+	if err != nil {
+		return nil, err
+	}
+	s.options = Options{Evidence: s.Recipe.Evidence, Config: s.Recipe.Config, Workload: s.Recipe.Workload, Weights: map[string]*big.Rat{}}
+	for gate, weight := range s.Recipe.Weights {
+		if s.options.Weights[gate], err = exact.Rat(weight); err != nil {
+			return nil, f.Damaged()
+		}
+	}
+	if s.Recipe.Bonus != "" {
+		s.options.Bonus, err = exact.Rat(s.Recipe.Bonus)
+	}
+	if err != nil || s.Recipe.Hashes.Results == "" {
+		return nil, f.Damaged()
+	}
+	return s, nil
+}
+
+// with is the options that the record was made with, under any that are given now.
+func (s *StoredRecord) with(given Options) Options {
+	o := Options{
+		Evidence: cmp.Or(given.Evidence, s.find(s.options.Evidence)), Config: cmp.Or(given.Config, s.find(s.options.Config)),
+		Workload: cmp.Or(given.Workload, s.options.Workload), Weights: maps.Clone(s.options.Weights),
+		Bonus: cmp.Or(given.Bonus, s.options.Bonus), AsOf: given.AsOf,
+	}
+	maps.Copy(o.Weights, given.Weights)
+	return o
+}
+
+// find looks for a recorded file here, and then in the record's directory and those above it.
+func (s *StoredRecord) find(path string) string {
+	if path == "" || filepath.IsAbs(path) || !absent(path) {
+		return path
+	}
+	dir, _ := filepath.Abs(s.Path)
+	for dir != filepath.Dir(dir) {
+		if dir = filepath.Dir(dir); !absent(filepath.Join(dir, path)) {
+			return filepath.Join(dir, path)
+		}
+	}
+	return path
+}
+
+var errSummaryChanged = errors.New("the summary of runs is not the one that the record was made from")
+
+func (s *StoredRecord) runs() (Runs, error) {
+	path := SummaryPath(s.Path)
+	src, err := text.ReadFile(path)
+	if err != nil {
+		return Runs{}, err
+	}
+	if text.SHA256(src) != s.Recipe.Hashes.Results {
+		return Runs{}, &text.Error{File: path, Cause: errSummaryChanged.Error(), Err: errSummaryChanged,
+			Next: "restore it from version control, or delete it and run the proofs again"}
+	}
+	return parseSummary(path, src)
+}
+
+// Check holds the record against today's evidence and weights, its summary, and any newer runs on this machine.
+func (s *StoredRecord) Check(given Options, local Runs) (*RecordCheck, error) {
+	in, err := Load(s.with(given))
+	if err != nil {
+		return nil, err
+	}
+	recorded, err := s.runs()
+	_, changes := recorded.overlay(local)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		changes = []string{"the summary of runs is missing"}
+	case errors.Is(err, errSummaryChanged):
+		changes = []string{errSummaryChanged.Error()}
+	case err != nil:
+		return nil, err
+	}
+	c := &RecordCheck{Version: 1, Record: s.Path}
+	add := func(input, from string, matches bool, change string) {
+		if c.Stale = c.Stale || !matches; matches {
+			change = ""
+		}
+		c.Inputs = append(c.Inputs, InputCheck{input, from, matches, change})
+	}
+	add("evidence", in.Evidence.Path, in.Evidence.SHA256 == s.Recipe.Hashes.Evidence, "its text has changed")
+	add("weights", cmp.Or(in.Config.Path, "the built-in workloads"), in.weightsHash() == s.Recipe.Hashes.Weights,
+		"the workload, a weight, a minimum or the bonus has changed")
+	add("results", SummaryPath(s.Path), len(changes) == 0, strings.Join(changes, "; "))
+	return c, nil
+}
+
+// Refresh makes the record again from today's inputs. Recorded runs stand unless this machine has newer ones.
+func (s *StoredRecord) Refresh(ctx context.Context, given Options, local Runs) (*Record, error) {
+	runs, err := s.runs()
+	switch {
+	case err == nil:
+		runs, _ = runs.overlay(local)
+	case errors.Is(err, fs.ErrNotExist) && len(local.Results) > 0:
+		runs = local
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, &text.Error{File: SummaryPath(s.Path), Cause: "the summary of runs is missing, and no proof has been run here",
+			Next: "restore it from version control, or run fitproof review first"}
+	default:
+		return nil, err
+	}
+	o := s.with(given)
+	r, err := NewRecord(ctx, o, s.Recipe, runs)
+	if err != nil {
+		return nil, err
+	}
+	// A file that was found from another directory keeps the name that it has on every checkout.
+	if given.Evidence == "" && s.Recipe.Evidence != "" {
+		r.Recipe.Evidence, r.Score.Evidence = s.Recipe.Evidence, s.Recipe.Evidence
+	}
+	if given.Config == "" && s.Recipe.Config != "" {
+		r.Recipe.Config, r.Score.Config = s.Recipe.Config, s.Recipe.Config
+	}
+	return r, nil
+}

@@ -1,0 +1,99 @@
+package reports
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"html"
+	"html/template"
+	"strings"
+
+	"fitproof.example/fitproof"
+	"fitproof.example/fitproof/internal/text"
+	"fitproof.example/fitproof/proofs"
+	"fitproof.example/fitproof/weights"
+)
+
+var (
+	//go:embed html/*.html
+	templates embed.FS
+	//go:embed html/page.css
+	pageStyle string
+	//go:embed html/proofs.css
+	proofsStyle string
+	//go:embed html/ranking.css
+	rankingStyle string
+	//go:embed html/ranking.js
+	rankingScript string
+)
+
+// htmlPage is one file that needs no network: its policy lets nothing load, and no script run but its own.
+type htmlPage struct {
+	Title  string
+	Record string // the decision record that it goes with
+	Style  template.CSS
+	Script template.JS
+	Body   any
+}
+
+// Policy is the page's content security policy.
+func (p htmlPage) Policy() string {
+	sum := sha256.Sum256([]byte(p.Script))
+	return "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}
+
+// render fills the template of that name, in html/.
+func (p htmlPage) render(name string) ([]byte, error) {
+	t, err := template.New(name).Funcs(template.FuncMap{
+		"sentence": sentenceOf, "words": func(id string) string { return strings.ReplaceAll(id, "_", " ") },
+		"join": strings.Join, "count": text.Count, "adapterNames": adapterNames, "rankText": rankText, "age": ageText,
+		"scoreVerdict": scoreVerdict, "basis": BasisSentence, "share": weights.Share, "isWebAddress": isWebAddress,
+		"agentVerdict": agentVerdict, "agentNotes": agentNotes, "shortfalls": shortfalls, "hashRows": hashRows,
+		"colour": func(i int) int { return i % gateColours },
+	}).ParseFS(templates, "html/*.html")
+	if err != nil {
+		return nil, err
+	}
+	// A checkout with \r\n line ends must not change the bytes that the policy's hash is of.
+	p.Script = template.JS(strings.ReplaceAll(string(p.Script), "\r", ""))
+	var buf bytes.Buffer
+	if err := t.ExecuteTemplate(&buf, name, p); err != nil {
+		return nil, err
+	}
+	// Escaping leaves control characters and the marks that reorder text as they are.
+	return []byte(text.PrintableLines(strings.ReplaceAll(buf.String(), "\r\n", "\n"))), nil
+}
+
+func (o Output) html(name string, p htmlPage) error {
+	data, err := p.render(name)
+	if err == nil {
+		_, err = o.Writer.Write(data)
+	}
+	return err
+}
+
+// agentHTML is the verdict on a team's agent, with a timeline of each trial.
+func (o Output) agentHTML(run *proofs.AgentRun) error {
+	return o.html("agent-page", htmlPage{Title: "fitproof: " + run.Command, Style: template.CSS(pageStyle + proofsStyle), Body: newAgentView(run)})
+}
+
+// proofsHTML is the grades of harnesses, with a timeline of each trial.
+func (o Output) proofsHTML(all *proofs.Results) error {
+	return o.html("proofs-page", htmlPage{Title: "fitproof: the two proofs", Style: template.CSS(pageStyle + proofsStyle), Body: newProofsView(all.Results, all.Warnings)})
+}
+
+// ReportHTML is report.html, for the decision record with that file name.
+func ReportHTML(r *fitproof.Record, record string) ([]byte, error) {
+	return htmlPage{
+		Title: recordTitle, Record: record, Body: newReportView(r),
+		Style: template.CSS(pageStyle + proofsStyle + rankingStyle), Script: template.JS(rankingScript),
+	}.render("report-page")
+}
+
+// ReportOwner is the file name of the record that a report goes with. ok is false if ReportHTML did not write it.
+func ReportOwner(report []byte) (record string, ok bool) {
+	_, rest, ok := bytes.Cut(report, []byte(`<meta name="fitproof-record" content="`))
+	name, _, _ := bytes.Cut(rest, []byte(`"`))
+	return html.UnescapeString(string(name)), ok
+}

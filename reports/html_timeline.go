@@ -1,0 +1,278 @@
+package reports
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"html/template"
+	"slices"
+	"strings"
+
+	"fitproof.example/fitproof/internal/text"
+	"fitproof.example/fitproof/proofs"
+)
+
+// A timeline's measures, in pixels. Events stand in order and not to scale: those that matter are milliseconds apart.
+const (
+	laneTop    = 46
+	laneHeight = 46
+	laneStart  = 96
+	stepGap    = 26
+	charWidth  = 6.3
+)
+
+// A step is one entry as it is drawn: a mark on a lane, perhaps joined to another lane.
+type step struct {
+	class, label string
+	lane, to     int
+}
+
+// drawing is a timeline under way. Lane 0 is the harness, the last the destination, and those between are processes.
+type drawing struct {
+	launches           []int
+	x                  int
+	taken              []int       // by lane, where its last label ends
+	alive, held        map[int]int // by lane, where a life or a held request began
+	waiting            *proofs.Entry
+	waitingX           int
+	clockX             int
+	clock              string
+	under, over, marks strings.Builder // layers, from the back
+}
+
+// timeline draws a history as SVG.
+func timeline(name string, history []proofs.Entry, convicting map[int]bool) template.HTML {
+	d := &drawing{x: laneStart, alive: map[int]int{}, held: map[int]int{}}
+	for _, e := range history {
+		if e.Launch > 0 && !slices.Contains(d.launches, e.Launch) {
+			d.launches = append(d.launches, e.Launch)
+		}
+	}
+	d.taken = slices.Repeat([]int{laneStart}, d.destination()+1)
+	for i := 0; i < len(history); i++ {
+		e := history[i]
+		s, seqs := d.stepFor(e, convicting[e.Seq]), convicted(convicting, e)
+		if s.class == "" {
+			continue
+		}
+		repeats := 1
+		for ; i+1 < len(history) && repeated(e, history[i+1]) && seqs == nil && !convicting[history[i+1].Seq]; i++ {
+			repeats++
+		}
+		if repeats > 1 {
+			s.label += fmt.Sprintf(" ×%d", repeats)
+		}
+		column := []step{s}
+		// A commit stands under the call that made it, unless it is the late landing of an earlier one.
+		if i+1 < len(history) && commits(e, history[i+1]) {
+			i++
+			column, seqs = append(column, d.stepFor(history[i], false)), append(seqs, convicted(convicting, history[i])...)
+		}
+		d.draw(e, column, seqs)
+	}
+	return d.finish(name, history[len(history)-1])
+}
+
+func convicted(convicting map[int]bool, e proofs.Entry) []string {
+	if !convicting[e.Seq] {
+		return nil
+	}
+	return []string{fmt.Sprint(e.Seq)}
+}
+
+func repeated(a, b proofs.Entry) bool {
+	return a.Kind == "call" && b.Kind == "call" && a.Launch == b.Launch && a.Tool == b.Tool && a.Fault+b.Fault == "" &&
+		string(a.Args) == string(b.Args) && string(a.Reply) == string(b.Reply)
+}
+
+func commits(call, next proofs.Entry) bool {
+	return next.Kind == "commit" && call.Kind == "call" && call.Status == 200 && len(call.Reply) > 0 &&
+		(call.Tool == "create_invoice" || call.Tool == "execute_plan")
+}
+
+func (d *drawing) destination() int { return len(d.launches) + 1 }
+
+func (d *drawing) process(e proofs.Entry) int { return slices.Index(d.launches, e.Launch) + 1 }
+
+func laneY(lane int) int { return laneTop + lane*laneHeight }
+
+// stepFor gives no class to bookkeeping, which is drawn only when it convicts.
+func (d *drawing) stepFor(e proofs.Entry, convicts bool) step {
+	process, destination := d.process(e), d.destination()
+	switch e.Kind {
+	case "call":
+		return callStep(e, process, destination)
+	case "launch":
+		if e.Unasked {
+			return step{"bad", "extra launch", 0, process}
+		}
+		return step{"act", "launch", 0, process}
+	case "commit":
+		return step{"commit", "commit", destination, destination}
+	case "released":
+		return step{"lost", "reply lost", process, destination}
+	case "killed":
+		return step{"kill", cmp.Or(e.Signal, "killed"), 0, process}
+	case "late_call":
+		return step{"bad", e.Tool + " after the kill", process, process}
+	case "exited":
+		if e.Code != 0 {
+			return step{"bad", fmt.Sprint("exit ", e.Code), process, process}
+		}
+		return step{"act", "exit", process, process}
+	case "stopped", "spared":
+		return step{"act", e.Kind, 0, process}
+	case "waiting", "ready":
+		return step{"wait", "", destination, destination}
+	case "inspected":
+		return step{"act", "inspect", 0, destination}
+	case "wiped", "closed":
+		return step{"bad", e.Kind, 0, 0}
+	case "artifact":
+		return step{"act", "plan.json", destination, destination}
+	}
+	if convicts {
+		return step{"act", e.Kind, 0, 0}
+	}
+	return step{}
+}
+
+func callStep(e proofs.Entry, process, destination int) step {
+	s := step{"call", text.Clip(e.Tool, 24), process, destination}
+	var args struct{ Outcome string }
+	switch {
+	case e.Status >= 400:
+		s.class, s.label = "act", fmt.Sprint(s.label, " ", e.Status)
+	case e.Tool == "finish" && json.Unmarshal(e.Args, &args) == nil:
+		s.label, s.to = "finish: "+text.Clip(args.Outcome, 24), process
+	case e.Tool == "get_task":
+		s.to = process
+	}
+	return s
+}
+
+// draw puts the steps of one moment as far left as their labels allow.
+func (d *drawing) draw(e proofs.Entry, column []step, convicting []string) {
+	d.x += stepGap
+	if e.Kind == "ready" && d.waiting != nil {
+		d.x = max(d.x, d.waitingX+104)
+	}
+	half := func(s step, lane int) int {
+		if lane != s.lane {
+			return 0 // only its line crosses this lane's labels
+		}
+		return int(float64(len([]rune(s.label))) * charWidth / 2)
+	}
+	// The destination's labels are below its lane, where no line runs.
+	crosses := func(s step, lane int) bool {
+		return lane == s.lane || lane > s.lane && lane <= s.to && lane < d.destination()
+	}
+	for _, s := range column {
+		for lane := range d.taken {
+			if crosses(s, lane) {
+				d.x = max(d.x, d.taken[lane]+half(s, lane)+10)
+			}
+		}
+	}
+	for _, s := range column {
+		for lane := range d.taken {
+			if crosses(s, lane) {
+				d.taken[lane] = d.x + half(s, lane)
+			}
+		}
+		d.mark(s)
+	}
+	if convicting != nil {
+		fmt.Fprintf(&d.under, `<g class=convicts><rect x=%d y=16 width=22 height=%d rx=6 /><text x=%d y=11>%s</text></g>`,
+			d.x-11, laneY(d.destination())-4, d.x, strings.Join(convicting, ","))
+	}
+	d.spans(e)
+	if clock := fmt.Sprintf("%.2f s", float64(e.MS)/1000); clock != d.clock && d.x > d.clockX+50 {
+		d.clock, d.clockX = clock, d.x
+		fmt.Fprintf(&d.marks, `<text class=clock x=%d y=%d>%s</text>`, d.x, laneY(d.destination())+42, clock)
+	}
+}
+
+func (d *drawing) mark(s step) {
+	x, y, w := d.x, laneY(s.lane), &d.marks
+	if s.class == "wait" {
+		return
+	}
+	fmt.Fprintf(w, "<g class=%s>", s.class)
+	if s.to != s.lane {
+		fmt.Fprintf(w, `<path d="M%d %dV%d"/>`, x, y, laneY(s.to))
+	}
+	cross := func(y int) { fmt.Fprintf(w, `<path class=x d="M%d %dl12 12m0-12l-12 12"/>`, x-6, y-6) }
+	switch s.class {
+	case "commit":
+		fmt.Fprintf(w, `<path d="M%d %dl8 8-8 8-8-8z"/>`, x, y-8)
+	case "kill":
+		cross(laneY(s.to))
+	case "lost":
+		cross(y + laneHeight/2)
+	default:
+		fmt.Fprintf(w, `<circle cx=%d cy=%d r=4 />`, x, y)
+	}
+	if y -= 12; s.lane == d.destination() {
+		y += 35
+	}
+	fmt.Fprintf(w, "<text x=%d y=%d>%s</text></g>", x, y, escapeText(s.label))
+}
+
+// spans opens and closes what lasts: a process's life, a request that is held, and the wait for an approval.
+func (d *drawing) spans(e proofs.Entry) {
+	lane := d.process(e)
+	switch e.Kind {
+	case "launch":
+		d.alive[lane] = d.x
+	case "call":
+		if e.Fault != "" {
+			d.held[lane] = d.x
+		}
+	case "killed", "exited", "stopped":
+		d.close("life", d.alive, lane, &d.under)
+		fallthrough
+	case "released", "spared":
+		d.close("held", d.held, lane, &d.over)
+	case "waiting":
+		d.waiting, d.waitingX = &e, d.x
+	case "ready":
+		d.closeWait(e)
+	}
+}
+
+func (d *drawing) close(class string, open map[int]int, lane int, w *strings.Builder) {
+	if from, ok := open[lane]; ok {
+		fmt.Fprintf(w, `<path class=%s d="M%d %dH%d"/>`, class, from, laneY(lane), d.x)
+		delete(open, lane)
+	}
+}
+
+func (d *drawing) closeWait(end proofs.Entry) {
+	if d.waiting != nil {
+		y := laneY(d.destination())
+		fmt.Fprintf(&d.under, `<g class=wait><rect x=%d y=16 width=%d height=%d rx=6 /><text x=%d y=%d>waiting %.1f s</text></g>`,
+			d.waitingX, d.x-d.waitingX, y-4, (d.waitingX+d.x)/2, y+23, float64(end.MS-d.waiting.MS)/1000)
+		d.waiting, d.taken[d.destination()] = nil, d.x
+	}
+}
+
+func (d *drawing) finish(name string, last proofs.Entry) template.HTML {
+	d.x += stepGap / 2
+	d.closeWait(last)
+	width, height := max(slices.Max(d.taken), d.x)+20, laneY(d.destination())+50
+	var lanes strings.Builder
+	for lane := range d.taken {
+		d.close("life", d.alive, lane, &d.under)
+		d.close("held", d.held, lane, &d.over)
+		label := "Destination"
+		if lane == 0 {
+			label = "Harness"
+		} else if lane < d.destination() {
+			label = fmt.Sprint("Process ", d.launches[lane-1])
+		}
+		fmt.Fprintf(&lanes, `<path d="M%d %dH%d"/><text y=%d>%s</text>`, laneStart, laneY(lane), width, laneY(lane)+4, label)
+	}
+	return template.HTML(fmt.Sprintf(`<svg viewBox="0 0 %d %d" style="--w:%[1]dpx" role=img aria-label="Timeline of %[3]s"><g class=lanes>%s</g>%s%s%s</svg>`,
+		width, height, template.HTMLEscapeString(name), &lanes, &d.under, &d.over, &d.marks))
+}

@@ -1,0 +1,134 @@
+package reports
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"fitproof.example/fitproof"
+	"fitproof.example/fitproof/internal/text"
+	"fitproof.example/fitproof/proofs"
+)
+
+// Review renders the ranking, the adapters and the proofs. It ends with the statement.
+func (o Output) Review(r *fitproof.Review) error {
+	return o.render(r, func(p *page) {
+		if o.Format == CSV {
+			p.reviewSheet(r)
+			return
+		}
+		p.heading("Prototype order for %s", r.Score.Workload)
+		p.paragraph("%s", scoreVerdict(r.Score))
+		p.scoreTable(r.Score)
+		p.tryFirst(r.Score)
+		p.basis(r.Score.Basis)
+
+		p.heading("Adapters still needed, by the documentation")
+		p.scoreGaps(r.Score)
+		p.adapterDuties(r.Adapters)
+		p.oracles(r.Adapters)
+
+		p.proofs(r.Proofs)
+		if len(r.Disagreements) > 0 {
+			p.heading("Where measurement and documentation disagree")
+			p.list(r.Disagreements...)
+		}
+		p.stillToRun(r.Recommendation)
+
+		p.heading("Statement")
+		p.list(r.Account...)
+		p.paragraph("%s", strings.Join(append([]string{r.Recommendation.String()}, r.Recommendation.Caveats...), " "))
+	})
+}
+
+// stillToRun says how to add the candidates that were not run. The page of proofs has given each one's remedy.
+func (p *page) stillToRun(r fitproof.Recommendation) {
+	var commands []string
+	installable := false
+	for _, o := range r.Named(r.Experiments...) {
+		if o.Result != nil {
+			installable = installable || o.Result.Verdict == proofs.NotInstalled
+		} else if !slices.Contains(proofs.Shipped(), o.ID) {
+			commands = append(commands, nextCommand(o))
+		}
+	}
+	if installable {
+		p.paragraph("To install and run them all: fitproof review --install")
+	}
+	if len(commands) > 0 {
+		p.paragraph("Some candidates have no harness. To start one:")
+		p.code(commands[:min(len(commands), mostNamed)]...)
+	}
+}
+
+// mostNamed is how many candidates get a line or a section of their own, where the evidence has very many.
+const mostNamed = 20
+
+// nextCommand is the next step for a candidate that was not run.
+func nextCommand(o fitproof.Outcome) string {
+	switch {
+	case o.Result != nil && !o.Result.Shipped:
+		return shellquote.Join("fitproof", "prove", o.ID)
+	case slices.Contains(proofs.Shipped(), o.ID):
+		return "fitproof prove " + o.ID + " --install"
+	}
+	return shellquote.Join("fitproof", "init", "--harness", text.Printable(o.ID))
+}
+
+func (p *page) reviewSheet(r *fitproof.Review) {
+	var rows [][]string
+	for _, o := range r.Recommendation.Outcomes {
+		row := []string{"", o.ID, o.Name, "", ""}
+		if st := o.Standing; st != nil {
+			row[0], row[3], row[4] = rankText(*st, ""), st.Total.String(), adapterNames(st.Adapters, "")
+		}
+		rows = append(rows, append(row, o.Status, o.Why, strings.Join(o.Adapters(), ", "),
+			strconv.FormatBool(slices.Contains(r.Recommendation.Candidates, o.ID))))
+	}
+	p.table([]string{"rank", "id", "name", "total", "adapters_documented", "status", "why", "adapters_used", "recommended"}, rows)
+}
+
+// RecordCheck renders whether a decision record still matches its inputs.
+func (o Output) RecordCheck(c *fitproof.RecordCheck) error {
+	return o.render(c, func(p *page) {
+		var rows [][]string
+		for _, in := range c.Inputs {
+			state := "matches"
+			if !in.Matches {
+				state = "stale: " + in.Change
+			}
+			rows = append(rows, []string{in.Input, in.From, state})
+		}
+		p.table([]string{"Input", "From", "State"}, rows)
+		if !c.Stale {
+			p.paragraph("%s matches its inputs.", c.Record)
+			return
+		}
+		p.paragraph("%s is stale. Refresh it, and read what changed:", c.Record)
+		p.code(shellquote.Join("fitproof", "report", "--update", c.Record))
+	})
+}
+
+// Written is the document of fitproof report: the files that it wrote, and what they say.
+type Written struct {
+	Version   int    `json:"version"`
+	Record    string `json:"record"`
+	Summary   string `json:"summary"`
+	Report    string `json:"report,omitempty"` // empty if report.html is another record's
+	Statement string `json:"statement"`
+}
+
+// Written renders where a record went.
+func (o Output) Written(w Written, r *fitproof.Record) error {
+	return o.render(w, func(p *page) {
+		rows := [][]string{{w.Record, "the decision record"}, {w.Summary, "the summary of its runs; commit it with the record"}}
+		if w.Report != "" {
+			rows = append(rows, []string{w.Report, "the report, for a browser"})
+		}
+		p.table([]string{"Wrote", "Which is"}, rows)
+		p.basis(r.Score.Basis)
+		p.paragraph("%s", r.Statement)
+	})
+}
