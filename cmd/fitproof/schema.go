@@ -13,6 +13,7 @@ import (
 	"fitproof.example/fitproof/evidence"
 	"fitproof.example/fitproof/internal/text"
 	"fitproof.example/fitproof/scenario"
+	"fitproof.example/fitproof/scenario/recording"
 )
 
 // schemas are the formats that have a JSON Schema, one line for each.
@@ -23,6 +24,7 @@ func schemas() map[string]func() ([]byte, error) {
 		"config": fitproof.ConfigSchema,
 
 		"scenario": scenario.Schema,
+		"recording": recording.Schema,
 	}
 }
 

@@ -163,3 +163,9 @@ func (c *Call) arguments() *exact.Value {
 }
 
 func isTrue(v *exact.Value) bool { return v != nil && v.Kind == exact.Bool && v.Text == "true" }
+
+// named tells a call to a tool with a name from a request to a plain HTTP API, or to MCP's resources and prompts.
+func (c *Call) named() bool {
+	_, rest, spaced := strings.Cut(c.Tool, " ")
+	return !spaced || !strings.HasPrefix(rest, "/") && !strings.HasPrefix(c.Tool, mcpPrefix)
+}

@@ -112,7 +112,7 @@ func (c *client) tools(ctx context.Context, r *Recording) ([]Tool, error) {
 	var paths []string
 	named := len(r.Tools) > 0
 	for _, call := range r.calls() {
-		if named = named || !strings.Contains(call.Tool, " "); call.MCP != "" && !slices.Contains(paths, call.MCP) {
+		if named = named || call.named(); call.MCP != "" && !slices.Contains(paths, call.MCP) {
 			paths = append(paths, call.MCP)
 		}
 	}
@@ -161,7 +161,8 @@ func (c *client) state(ctx context.Context, path string) (json.RawMessage, error
 // repeat makes a recorded call again. The caller must know that it is a read.
 func (c *client) repeat(ctx context.Context, call *Call) (Call, error) {
 	args := call.arguments()
-	method, path, plainHTTP := strings.Cut(call.Tool, " ")
+	method, path, _ := strings.Cut(call.Tool, " ")
+	plainHTTP := !call.named()
 	switch {
 	case strings.Contains(call.Tool+string(call.Args), agent.Masked):
 		return Call{}, errors.New("a secret in it was masked")

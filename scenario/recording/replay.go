@@ -52,7 +52,7 @@ func NewPlayer(r *Recording, more Rules) (*Player, error) {
 		key := rules.key(c.Tool, rules.normal(c.Tool, c.arguments()))
 		p.byKey[key] = append(p.byKey[key], len(p.calls))
 		p.calls = append(p.calls, c)
-		if !listed[c.Tool] && !strings.Contains(c.Tool, " ") { // a log seldom describes its tools
+		if !listed[c.Tool] && c.named() { // a log seldom describes its tools
 			list(Tool{Name: c.Tool})
 		}
 	}
@@ -210,11 +210,16 @@ func (r *Replay) Err() error {
 	return r.err
 }
 
+const replaySource = "a replay of "
+
+// IsReplay reports whether the run's tools were a recording, and not the real ones.
+func (r *Recording) IsReplay() bool { return strings.HasPrefix(r.Source, replaySource) }
+
 // Recording is the run so far, with its secrets masked, ready to compare with the original.
 func (r *Replay) Recording() *Recording {
 	original := r.player.recording
 	turns, _ := r.played() // Err reports it
 	run := &Recording{Name: original.Name, Recorded: time.Now().Format(time.DateOnly), Rules: r.player.rules.Rules,
-		Source: "a replay of " + cmp.Or(original.Path, original.Name), Tools: original.Tools, Turns: turns}
+		Source: replaySource + cmp.Or(original.Path, original.Name), Tools: original.Tools, Turns: turns}
 	return run.redacted()
 }

@@ -60,7 +60,7 @@ func readRequest(r *http.Request) (request, error) {
 	if q, ok := mcpRequest(r, path, value); ok {
 		return q, nil
 	}
-	if name, ok := strings.CutPrefix(strings.TrimSuffix(r.URL.Path, "/"), "/tools/"); ok && r.Method == http.MethodPost && !strings.ContainsAny(name, " /") {
+	if name, ok := strings.CutPrefix(strings.TrimSuffix(r.URL.Path, "/"), "/tools/"); ok && r.Method == http.MethodPost && name != "" && !strings.Contains(name, "/") {
 		args := namedArguments(string(body), value)
 		if r.URL.RawQuery != "" {
 			args.Items = append(args.Items, fields(queryMember, r.URL.RawQuery))

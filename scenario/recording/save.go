@@ -117,8 +117,8 @@ func (t Tool) maskedBy(mask *redact.Redactor) Tool {
 }
 
 // Schema is the JSON Schema of a recording's file.
-func Schema() *jsonschema.Schema {
+func Schema() ([]byte, error) {
 	schema := (&jsonschema.Reflector{Anonymous: true, ExpandedStruct: true}).Reflect(file{})
 	schema.Title = "fitproof recording"
-	return schema
+	return marshal(schema, "  ")
 }

@@ -102,3 +102,23 @@ func Plain(v *exact.Value) any {
 	}
 	return nil
 }
+
+// First is the first value that path selects in v, or nil.
+func First(path *jsonpath.Path, v *exact.Value) *exact.Value {
+	nodes := path.SelectLocated(Plain(v))
+	if len(nodes) == 0 {
+		return nil
+	}
+	for _, selector := range nodes[0].Path {
+		switch s := selector.(type) {
+		case spec.Name:
+			v = v.Get(string(s))
+		case spec.Index:
+			v = element(v, int(s))
+		}
+	}
+	if v.Kind == exact.Null {
+		return nil
+	}
+	return v
+}

@@ -1,0 +1,116 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/net/http/httpguts"
+
+	"fitproof.example/fitproof/internal/text"
+	"fitproof.example/fitproof/scenario/recording"
+)
+
+// recordingsDir is where recordings are kept unless a path says otherwise.
+const recordingsDir = "recordings"
+
+func newRecording() *cobra.Command {
+	cmd := group(&cobra.Command{
+		Use:   "recording",
+		Short: "Record real runs, replay them to a candidate, and diff behaviour",
+		Example: `  fitproof recording record refund.yaml --upstream http://localhost:9000
+  fitproof recording replay recordings/refund.json --agent 'python agent.py'
+  fitproof recording diff old.json new.json --writes refund`,
+	})
+	cmd.AddCommand(newRecordingImport(), newRecordingReplay(), newRecordingDiff(),
+		newRecordingCheck(), newRecordingRetire(), newRecordingList())
+	return cmd
+}
+
+// addRules gives a command the flags that add to a recording's own rules.
+func addRules(cmd *cobra.Command, rules *recording.Rules) {
+	flags := cmd.Flags()
+	flags.StringSliceVar(&rules.Writes, "writes", nil, "the `tools` that change something, with * for any text; only they then decide a diff")
+	flags.StringVar(&rules.FailedResult, "failed-result", "", "a `regex` for the result of a call that changed nothing")
+	flags.Var(flagValue{"field", func() string { return "" }, func(s string) error {
+		if strings.Contains(s, "$") { // a JSONPath may hold commas
+			rules.Volatile = append(rules.Volatile, s)
+		} else {
+			rules.Volatile = append(rules.Volatile, strings.Split(s, ",")...)
+		}
+		return nil
+	}}, "volatile", "a field to ignore: a name or a JSONPath, after an optional TOOL: (repeatable)")
+}
+
+func addReads(cmd *cobra.Command, rules *recording.Rules) {
+	cmd.Flags().StringSliceVar(&rules.Reads, "reads", nil, "the `tools` that are safe to call again")
+}
+
+// addStoredRules is addRules for the commands that make recordings, which keep their rules.
+func addStoredRules(cmd *cobra.Command, rules *recording.Rules) {
+	addRules(cmd, rules)
+	addReads(cmd, rules)
+	cmd.Flags().StringSliceVar(&rules.Redact, "redact", nil, "further `fields` and headers to mask")
+	cmd.Flags().StringSliceVar(&rules.Keep, "keep", nil, "`fields` and headers that are only named like secrets")
+}
+
+// addVersions gives a command --versions.
+func addVersions(cmd *cobra.Command, usage string) map[string]string {
+	versions := map[string]string{}
+	cmd.Flags().Var(flagValue{"name=version", func() string { return "" }, func(list string) error {
+		for pair := range strings.SplitSeq(list, ",") {
+			name, version, _ := strings.Cut(pair, "=")
+			if strings.TrimSpace(name) == "" || strings.TrimSpace(version) == "" {
+				return errors.New("write pairs such as model=gpt-4o,prompt=v7,tools=2.1,dataset=2026-07")
+			}
+			versions[name] = version
+		}
+		return nil
+	}}, "versions", usage)
+	return versions
+}
+
+// addUpstream gives a command --upstream and --upstream-header.
+func addUpstream(cmd *cobra.Command, usage string) func() (recording.Upstream, error) {
+	url := cmd.Flags().String("upstream", "", usage)
+	headers := cmd.Flags().StringArray("upstream-header", nil, "a header for the real tools, as `key=value`; ${VAR} is expanded, and nothing is stored (repeatable)")
+	return func() (recording.Upstream, error) {
+		header, err := parseRecordingHeaders(*headers)
+		return recording.Upstream{URL: *url, Header: header}, text.At("--upstream-header", 0, err)
+	}
+}
+
+func parseRecordingHeaders(pairs []string) (http.Header, error) {
+	header := http.Header{}
+	for _, pair := range pairs {
+		name, value, ok := strings.Cut(pair, "=")
+		if !ok || !httpguts.ValidHeaderFieldName(name) {
+			return nil, errors.New("write key=value")
+		}
+		header.Add(name, os.ExpandEnv(value))
+	}
+	return header, nil
+}
+
+// recordingPaths are the arguments, or else the usual directory if there is one, or else the working directory.
+func recordingPaths(args []string) []string {
+	if len(args) > 0 {
+		return args
+	}
+	if _, err := os.Stat(recordingsDir); err == nil {
+		return []string{recordingsDir}
+	}
+	return []string{"."}
+}
+
+func completeJSON(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	return []string{"json"}, cobra.ShellCompDirectiveFilterFileExt
+}
+
+// recordingExit turns a verdict into the exit status, once the result has been printed.
+func recordingExit(printed error, verdict string) error {
+	return cmp.Or(printed, map[string]error{recording.Fail: checkFailed, recording.Inconclusive: couldNotTell}[verdict])
+}

@@ -1,0 +1,202 @@
+package recording
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"fitproof.example/fitproof/internal/agent"
+	"fitproof.example/fitproof/internal/exact"
+	"fitproof.example/fitproof/internal/text"
+	"fitproof.example/fitproof/scenario/recording/internal/jsondiff"
+)
+
+// The kinds of Change.
+const (
+	ToolChanged     = "tool-changed"
+	ArgumentDrifted = "argument-drifted"
+	CallMissing     = "call-missing"
+	CallAdded       = "call-added"
+	CallReordered   = "call-reordered"
+	StateChanged    = "state-changed"
+	MeaningChanged  = "meaning-changed"
+)
+
+// Diff is how run B's behaviour differs from run A's.
+type Diff struct {
+	Version int    `json:"version"`
+	A       string `json:"a"`
+	B       string `json:"b"`
+	// Same is true when nothing that decides has changed, and no wording was left undecided by a judge.
+	Same            bool            `json:"same"`
+	FirstDivergence *Change         `json:"first_divergence"`
+	Changes         []Change        `json:"changes"`     // those that decide
+	Information     []Change        `json:"information"` // those that do not
+	Wording         []Wording       `json:"wording"`
+	Versions        []VersionChange `json:"versions"`
+	Rules           Rules           `json:"rules"`
+	Notes           []string        `json:"notes"`
+}
+
+// Change is one difference in behaviour.
+type Change struct {
+	Kind string `json:"kind"`
+	Tool string `json:"tool"`
+	Path string `json:"path"` // a JSONPath into the arguments, the result or the state; empty for a whole call
+	// Turn, CallA and CallB count from 1, and are 0 where they do not apply. The turn is A's, unless only B has the call.
+	Turn   int    `json:"turn"`
+	CallA  int    `json:"call_a"`
+	CallB  int    `json:"call_b"`
+	Detail string `json:"detail"`
+}
+
+// VersionChange is a model, prompt, toolset or dataset that is not what it was.
+type VersionChange struct {
+	Name string `json:"name"`
+	A    string `json:"a"`
+	B    string `json:"b"`
+}
+
+// Compare gives the behavioural diff, under the rules of both recordings and any more.
+// It leaves wording not judged; see Diff.Judge.
+func Compare(a, b *Recording, more Rules) (*Diff, error) {
+	rules, err := a.Rules.With(b.Rules).With(more).compile()
+	if err != nil {
+		return nil, err
+	}
+	d := &Diff{Version: formatVersion, A: a.Path, B: b.Path, Rules: rules.Rules, Changes: []Change{}, Information: []Change{},
+		Wording: wording(a, b), Versions: versionChanges(a.Versions, b.Versions), Notes: []string{}}
+	if err := d.checkWrites(a, b); err != nil {
+		return nil, err
+	}
+	sameTalk := sameConversation(a, b)
+	stepsA, stepsB := steps(a, rules), steps(b, rules)
+	state := stateChanges(a, b, rules)
+	if len(rules.Writes) == 0 {
+		d.Changes = slices.Concat(d.Changes, comparison{rules, sameTalk, true}.changes(stepsA, stepsB), state)
+	} else {
+		decides := func(s step) bool { return rules.isWrite(s.call.Tool) && s.outcome != failed }
+		writesA, restA := partition(stepsA, decides)
+		writesB, restB := partition(stepsB, decides)
+		d.Changes = append(d.Changes, comparison{rules, sameTalk, false}.changes(writesA, writesB)...)
+		d.Information = slices.Concat(d.Information, comparison{rules, sameTalk, true}.changes(restA, restB), state)
+	}
+	if !sameTalk {
+		d.Notes = append(d.Notes, "The user said different things in the two runs, so only the last replies are set side by side.")
+	}
+	if slices.ContainsFunc(stepsA, func(s step) bool { return strings.Contains(s.key, agent.Masked) }) {
+		d.Notes = append(d.Notes, "Masked arguments were not compared. If one is no secret, record again with --keep NAME.")
+	}
+	d.conclude()
+	return d, nil
+}
+
+// Verdict is Pass, Fail or Inconclusive.
+func (d *Diff) Verdict() string {
+	switch {
+	case len(d.Changes) > 0:
+		return Fail
+	case d.Same:
+		return Pass
+	}
+	return Inconclusive
+}
+
+func (d *Diff) conclude() {
+	if d.FirstDivergence = nil; len(d.Changes) > 0 {
+		d.FirstDivergence = new(d.Changes[0])
+	}
+	d.Same = len(d.Changes) == 0 && !slices.ContainsFunc(d.Wording, func(w Wording) bool { return w.Verdict == CouldNotJudge })
+}
+
+// checkWrites looks for a misspelt write, which would let every change to that tool pass.
+func (d *Diff) checkWrites(runs ...*Recording) error {
+	var known []string
+	seen, listed := map[string]bool{}, true
+	note := func(tool string) {
+		if !seen[tool] {
+			seen[tool], known = true, append(known, tool)
+		}
+	}
+	for _, r := range runs {
+		listed = listed && len(r.Tools) > 0
+		for _, t := range r.Tools {
+			note(t.Name)
+		}
+		for _, c := range r.calls() {
+			note(c.Tool)
+		}
+	}
+	unknown := slices.DeleteFunc(slices.Clone(d.Rules.Writes), func(pattern string) bool {
+		return slices.ContainsFunc(known, func(tool string) bool { return matches(pattern, tool) })
+	})
+	switch {
+	case len(unknown) == 0:
+	case listed && len(unknown) == len(d.Rules.Writes) && !strings.Contains(unknown[0], " "):
+		return &text.Error{Cause: fmt.Sprintf("the write %q is none of the recorded tools", unknown[0]), Next: text.Suggest(unknown[0], known)}
+	case len(unknown) == len(d.Rules.Writes):
+		d.Notes = append(d.Notes, fmt.Sprintf("Neither run called any of the writes, so no call could decide. Check their spelling: the runs called %s.",
+			text.Clip(cmp.Or(text.List(known), "nothing"), 300)))
+	default:
+		d.Notes = append(d.Notes, "Neither run called "+strings.Join(unknown, " or ")+".")
+	}
+	return nil
+}
+
+// step is a call, ready to compare.
+type step struct {
+	call         *Call
+	turn, number int // from 1
+	group        int // the same for calls that were in flight together
+	args         *exact.Value
+	key          string
+	outcome      outcome
+}
+
+func steps(r *Recording, rules *rulebook) []step {
+	all := make([]step, 0, r.CallCount())
+	group := 0
+	for turn, c := range r.calls() {
+		if !c.Parallel {
+			group++
+		}
+		args := rules.normal(c.Tool, c.arguments())
+		all = append(all, step{c, turn + 1, len(all) + 1, group, args, rules.key(c.Tool, args), rules.outcome(c)})
+	}
+	return all
+}
+
+func partition(all []step, in func(step) bool) (yes, no []step) {
+	for _, s := range all {
+		if in(s) {
+			yes = append(yes, s)
+		} else {
+			no = append(no, s)
+		}
+	}
+	return yes, no
+}
+
+func stateChanges(a, b *Recording, rules *rulebook) []Change {
+	if len(a.State) == 0 || len(b.State) == 0 {
+		return nil
+	}
+	var changes []Change
+	for _, d := range jsondiff.Between(rules.normal("", parsed(a.State)), rules.normal("", parsed(b.State))) {
+		changes = append(changes, Change{Kind: StateChanged, Path: d.Path, Detail: "after the run, " + d.String()})
+	}
+	return changes
+}
+
+// versionChanges compares the versions that both sides name.
+func versionChanges(a, b map[string]string) []VersionChange {
+	changes := []VersionChange{}
+	for name, was := range a {
+		if now, ok := b[name]; ok && now != was {
+			changes = append(changes, VersionChange{name, was, now})
+		}
+	}
+	slices.SortFunc(changes, func(x, y VersionChange) int { return strings.Compare(x.Name, y.Name) })
+	return changes
+}
