@@ -1,0 +1,76 @@
+package agent
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+
+	"fitproof.example/fitproof/internal/text"
+)
+
+// Given reads the addresses and headers on a command line, and collects the values in them that must not be shown.
+type Given struct{ Secrets []string }
+
+// URL expands and checks an address.
+func (g *Given) URL(written string) (string, error) {
+	address, err := g.expand(written)
+	if err == nil {
+		err = CheckURL(address)
+	}
+	if err != nil {
+		return "", err
+	}
+	u, _ := url.Parse(address)
+	password, _ := u.User.Password()
+	g.Secrets = append(g.Secrets, password)
+	for name, values := range u.Query() {
+		if SecretName(name) {
+			g.Secrets = append(g.Secrets, values...)
+		}
+	}
+	return address, nil
+}
+
+// Header expands and checks headers that are written as name=value or name: value.
+func (g *Given) Header(pairs []string) (http.Header, error) {
+	header := http.Header{}
+	for _, pair := range pairs {
+		at := strings.IndexAny(pair, "=:")
+		if at < 0 {
+			return nil, &text.Error{Cause: "a header has no value", Next: "write name=value"}
+		}
+		name := text.ID(pair[:at])
+		value, err := g.expand(pair[at+1:])
+		if err != nil {
+			return nil, err
+		}
+		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
+			return nil, &text.Error{Cause: "a header is not valid", Next: "use letters, digits and hyphens in its name, and no control character in its value"}
+		}
+		if words := strings.Fields(value); len(words) > 0 && (SecretName(name) || name == "cookie") {
+			g.Secrets = append(g.Secrets, value, words[len(words)-1]) // the token without "Bearer" too
+		}
+		header.Set(name, value)
+	}
+	return header, nil
+}
+
+// expand replaces each ${VAR}.
+func (g *Given) expand(s string) (string, error) {
+	before, rest, found := strings.Cut(s, "${")
+	if !found {
+		return strings.TrimSpace(s), nil
+	}
+	name, after, closed := strings.Cut(rest, "}")
+	value, set := os.LookupEnv(name)
+	if !closed || !set {
+		return "", &text.Error{Cause: fmt.Sprintf("the variable %s is not set", text.Clip(name, 60)), Next: "export it, and write it as ${NAME}"}
+	}
+	g.Secrets = append(g.Secrets, strings.TrimSpace(value))
+	after, err := g.expand("." + after) // the dot keeps the space after a variable
+	return strings.TrimSpace(before + value + strings.TrimPrefix(after, ".")), err
+}
