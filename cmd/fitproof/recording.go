@@ -3,13 +3,12 @@ package main
 import (
 	"cmp"
 	"errors"
-	"net/http"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/net/http/httpguts"
 
+	"fitproof.example/fitproof/internal/agent"
 	"fitproof.example/fitproof/internal/text"
 	"fitproof.example/fitproof/scenario/recording"
 )
@@ -25,7 +24,7 @@ func newRecording() *cobra.Command {
   fitproof recording replay recordings/refund.json --agent 'python agent.py'
   fitproof recording diff old.json new.json --writes refund`,
 	})
-	cmd.AddCommand(newRecordingImport(), newRecordingReplay(), newRecordingDiff(),
+	cmd.AddCommand(newRecordingRecord(), newRecordingImport(), newRecordingReplay(), newRecordingDiff(),
 		newRecordingCheck(), newRecordingRetire(), newRecordingList())
 	return cmd
 }
@@ -76,23 +75,16 @@ func addVersions(cmd *cobra.Command, usage string) map[string]string {
 // addUpstream gives a command --upstream and --upstream-header.
 func addUpstream(cmd *cobra.Command, usage string) func() (recording.Upstream, error) {
 	url := cmd.Flags().String("upstream", "", usage)
-	headers := cmd.Flags().StringArray("upstream-header", nil, "a header for the real tools, as `key=value`; ${VAR} is expanded, and nothing is stored (repeatable)")
+	headers := cmd.Flags().StringArray("upstream-header", nil, "a header for the real tools, as `key=value` (repeatable); ${VAR} is read from the environment")
 	return func() (recording.Upstream, error) {
-		header, err := parseRecordingHeaders(*headers)
-		return recording.Upstream{URL: *url, Header: header}, text.At("--upstream-header", 0, err)
-	}
-}
-
-func parseRecordingHeaders(pairs []string) (http.Header, error) {
-	header := http.Header{}
-	for _, pair := range pairs {
-		name, value, ok := strings.Cut(pair, "=")
-		if !ok || !httpguts.ValidHeaderFieldName(name) {
-			return nil, errors.New("write key=value")
+		var given agent.Given
+		address, err := given.URL(*url)
+		if err != nil && cmd.Flags().Changed("upstream") {
+			return recording.Upstream{}, text.At("--upstream", 0, err)
 		}
-		header.Add(name, os.ExpandEnv(value))
+		header, err := given.Header(*headers)
+		return recording.Upstream{URL: address, Header: header}, text.At("--upstream-header", 0, err)
 	}
-	return header, nil
 }
 
 // recordingPaths are the arguments, or else the usual directory if there is one, or else the working directory.

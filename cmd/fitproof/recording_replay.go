@@ -1,10 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"net/http"
 	"os"
-	"time"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -13,20 +16,21 @@ import (
 	"fitproof.example/fitproof/internal/judge"
 	"fitproof.example/fitproof/internal/text"
 	"fitproof.example/fitproof/internal/world"
+	"fitproof.example/fitproof/scenario"
 	"fitproof.example/fitproof/scenario/recording"
 )
 
 type replayOptions struct {
-	command, endpoint, method, listen, out string
-	headers                                []string
-	timeoutMillis, repeat                  int
-	rules                                  recording.Rules
-	isolation                              *isolationFlags
-	judge                                  func() (*judge.Judge, error)
+	target      func() (scenario.Target, error)
+	listen, out string
+	repeat      int
+	rules       recording.Rules
+	isolation   *isolationFlags
+	judge       func() (*judge.Judge, error)
 }
 
 func newRecordingReplay() *cobra.Command {
-	o := replayOptions{method: "POST", repeat: 1, timeoutMillis: int(agent.DefaultTimeout.Milliseconds())}
+	o := replayOptions{repeat: 1}
 	cmd := &cobra.Command{
 		Use:   "replay FILE (--agent CMD | --endpoint URL)",
 		Short: "Play a recording to a candidate, and diff its behaviour",
@@ -40,16 +44,13 @@ A call that the recording cannot answer fails the run, and is never forwarded.`,
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd, args[0]) },
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&o.command, "agent", "", "a `command` to run once a turn, with the conversation on stdin")
-	flags.StringVarP(&o.endpoint, "endpoint", "e", "", "the `URL` of a running agent")
-	flags.StringVarP(&o.method, "method", "m", o.method, "the endpoint's HTTP method")
-	flags.StringArrayVarP(&o.headers, "header", "H", nil, "a header for the endpoint, as `key=value` (repeatable)")
-	countVar(cmd, &o.timeoutMillis, "timeout-ms", 86_400_000, "how long a turn may take")
+	o.target = addTarget(cmd)
+	cmd.Flag("agent").Usage = "a `command` to run once a turn, with the conversation on stdin"
+	cmd.Flag("endpoint").Usage = "the `URL` of a running agent"
 	flags.StringVar(&o.listen, "listen", "", "serve the tools at this fixed loopback `address`")
 	countVar(cmd, &o.repeat, "repeat", 10_000, "replay so many times, and give the rate of divergence")
 	flags.StringVar(&o.out, "out", "", "save the run that is shown to this `file`")
 	cmd.MarkFlagsOneRequired("agent", "endpoint")
-	cmd.MarkFlagsMutuallyExclusive("agent", "endpoint")
 	addRules(cmd, &o.rules)
 	o.isolation, o.judge = addIsolation(cmd), addJudge(cmd)
 	addFormat(cmd)
@@ -72,11 +73,15 @@ func (o *replayOptions) run(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
-	network, isolation, err := o.isolation.network(cmd, o.endpoint == "")
+	target, err := o.target()
 	if err != nil {
 		return err
 	}
-	candidate, err := o.candidate(network)
+	network, isolation, err := o.isolation.network(cmd, target.Endpoint == "")
+	if err != nil {
+		return err
+	}
+	candidate, err := replayCandidate(target, network)
 	if err != nil {
 		return err
 	}
@@ -92,14 +97,9 @@ func (o *replayOptions) run(cmd *cobra.Command, path string) error {
 		candidate.Judge = judgeWording(cmd.Context(), j)
 	}
 
-	trials := make([]recording.Trial, o.repeat)
-	for i := range trials {
-		if trials[i], err = player.Play(cmd.Context(), candidate); err != nil {
-			return err
-		}
-		if _, live := terminalWidth(cmd.ErrOrStderr()); live && o.repeat > 1 {
-			notef(cmd, "run %d of %d: %s", i+1, o.repeat, trials[i].Verdict)
-		}
+	trials, err := playTrials(cmd, player, candidate, o.repeat)
+	if err != nil {
+		return err
 	}
 	result := player.Summarize(trials)
 	result.Isolated, result.Notes = network != nil, append(result.Notes, isolation)
@@ -112,6 +112,17 @@ func (o *replayOptions) run(cmd *cobra.Command, path string) error {
 		}
 	}
 	return recordingExit(output(cmd).RecordingReplay(result), result.Verdict)
+}
+
+func playTrials(cmd *cobra.Command, player *recording.Player, to recording.Candidate, count int) (trials []recording.Trial, err error) {
+	step, finish := countTrials(cmd, count)
+	defer finish()
+	trials = make([]recording.Trial, count)
+	for i := 0; i < count && err == nil; i++ {
+		trials[i], err = player.Play(cmd.Context(), to)
+		step()
+	}
+	return trials, err
 }
 
 // checkOut lets a replay replace only what an earlier replay wrote.
@@ -127,27 +138,31 @@ func (o *replayOptions) checkOut(input string) error {
 	return nil
 }
 
-func (o *replayOptions) candidate(network *isolate.Network) (recording.Candidate, error) {
-	speaker, err := o.speaker(network)
-	return recording.Candidate{Say: func(ctx context.Context, conversation []recording.Message, toolsURL string) (string, error) {
+// replayCandidate speaks to the agent that the flags name.
+func replayCandidate(target scenario.Target, network *isolate.Network) (recording.Candidate, error) {
+	secrets := agent.SecretsIn(os.Environ())
+	var speaker agent.Speaker = agent.Command{Command: target.Command, Timeout: target.Timeout, Secrets: secrets, Start: network.Start}
+	if target.Endpoint != "" {
+		var given agent.Given
+		endpoint := agent.Endpoint{Method: strings.ToUpper(cmp.Or(target.Method, http.MethodPost)), Timeout: target.Timeout}
+		var err error
+		if endpoint.URL, err = given.URL(target.Endpoint); err != nil {
+			return recording.Candidate{}, text.At("--endpoint", 0, err)
+		}
+		if endpoint.Header, err = given.Header(target.Headers); err != nil {
+			return recording.Candidate{}, text.At("--header", 0, err)
+		}
+		if !slices.Contains(agent.Methods(), endpoint.Method) {
+			return recording.Candidate{}, &text.Error{File: "--method", Cause: "unknown method", Next: text.Suggest(target.Method, agent.Methods())}
+		}
+		speaker, secrets = endpoint, secrets.With(given.Secrets...)
+	}
+	return recording.Candidate{Secrets: secrets, Say: func(ctx context.Context, conversation []recording.Message, toolsURL string) (string, error) {
 		turn := agent.Turn{ToolsURL: toolsURL}
 		for _, m := range conversation {
 			turn.Messages = append(turn.Messages, agent.Message(m))
 		}
 		reply, err := speaker.Say(ctx, turn)
 		return reply.Content, err
-	}}, err
-}
-
-func (o *replayOptions) speaker(network *isolate.Network) (agent.Speaker, error) {
-	timeout := time.Duration(o.timeoutMillis) * time.Millisecond
-	if o.endpoint == "" {
-		command, err := agent.Split(o.command, "")
-		return agent.Command{Command: command, Timeout: timeout, Secrets: agent.SecretsIn(os.Environ()), Start: network.Start}, text.At("--agent", 0, err)
-	}
-	if err := agent.CheckURL(o.endpoint); err != nil {
-		return nil, text.At("--endpoint", 0, err)
-	}
-	header, err := parseRecordingHeaders(o.headers)
-	return agent.Endpoint{URL: o.endpoint, Method: o.method, Header: header, Timeout: timeout}, text.At("--header", 0, err)
+	}}, nil
 }

@@ -139,6 +139,11 @@ func (c *Call) result() (body string, isError bool) {
 		return content.Items[0].Get("text").Str(), isError
 	case content != nil:
 		return string(raw(content)), isError
+	case v != nil: // what the protocol adds varies with its revision
+		v.Items = slices.DeleteFunc(v.Items, func(m exact.Value) bool {
+			return slices.Contains([]string{"_meta", "resultType", "ttlMs", "cacheScope"}, m.Key)
+		})
+		return string(raw(v)), isError
 	}
 	return c.Body, isError
 }

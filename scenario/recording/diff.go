@@ -139,7 +139,7 @@ func (d *Diff) checkWrites(runs ...*Recording) error {
 		d.Notes = append(d.Notes, fmt.Sprintf("Neither run called any of the writes, so no call could decide. Check their spelling: the runs called %s.",
 			text.Clip(cmp.Or(text.List(known), "nothing"), 300)))
 	default:
-		d.Notes = append(d.Notes, "Neither run called "+strings.Join(unknown, " or ")+".")
+		d.Notes = append(d.Notes, "Writes that neither run called: "+text.List(unknown)+".")
 	}
 	return nil
 }

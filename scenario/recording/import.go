@@ -206,7 +206,7 @@ func (r *Recording) readRun(run loggedRun, options ImportOptions) error {
 		}
 	}
 	if r.System != "" && r.Versions["prompt"] == "" {
-		r.Versions["prompt"] = "sha256:" + text.SHA256(r.System)[:12]
+		r.Versions["prompt"] = digest(r.System)
 	}
 	r.SetVersions(options.Versions)
 	labels := object("")

@@ -112,7 +112,7 @@ func (d *decoder) recording(v *exact.Value) *Recording {
 		Name: d.str(v.Get("name")), Recorded: d.date(v.Get("recorded")), Source: d.str(v.Get("source")),
 		Picked: list(d, v.Get("picked"), d.str), Versions: map[string]string{}, Labels: raw(v.Get("labels")),
 		Rules: d.rules(v.Get("rules")), Tools: list(d, v.Get("tools"), d.tool), System: d.str(v.Get("system")),
-		Turns: list(d, v.Get("turns"), d.turn), State: raw(v.Get("state")),
+		Turns: list(d, v.Get("turns"), d.turn), State: raw(v.Get("state")), schema: d.str(v.Get("$schema")),
 	}
 	if len(r.Turns) == 0 {
 		d.ok(v.Get("turns").Errorf("record or import the run again", "the recording has no turns"))
@@ -147,8 +147,8 @@ func (d *decoder) tool(v *exact.Value) Tool {
 }
 
 func (d *decoder) turn(v *exact.Value) Turn {
-	d.keys(v, "a turn", "user", "calls interim reply ms")
-	turn := Turn{User: d.str(v.Get("user")), Calls: list(d, v.Get("calls"), d.call),
+	d.keys(v, "a turn", "user", "restart calls interim reply ms")
+	turn := Turn{Restart: d.flag(v.Get("restart")), User: d.str(v.Get("user")), Calls: list(d, v.Get("calls"), d.call),
 		Interim: list(d, v.Get("interim"), d.str), Millis: d.number(v.Get("ms"))}
 	if reply := v.Get("reply"); d.is(reply, exact.String) {
 		turn.Reply = new(reply.Text)

@@ -25,6 +25,8 @@ type Candidate struct {
 	Say func(ctx context.Context, conversation []Message, toolsURL string) (reply string, err error)
 	// Mount makes a handler reachable for the length of one trial.
 	Mount func(http.Handler) (toolsURL string, unmount func())
+	// Secrets are masked in whatever is shown or kept of the run.
+	Secrets []string
 	// Judge, if set, rules on wording; see Diff.Judge.
 	Judge func(Wording) (verdict, reason string)
 }
@@ -49,9 +51,10 @@ func (p *Player) Play(ctx context.Context, to Candidate) (Trial, error) {
 	if ctx.Err() != nil {
 		return Trial{}, ctx.Err()
 	}
-	trial := Trial{Verdict: Fail, Misses: replay.Misses(), Run: replay.Recording()}
+	trial := Trial{Verdict: Fail, Misses: replay.Misses(), Run: replay.Recording(to.Secrets...)}
+	secrets := agent.Secrets(to.Secrets)
 	if err = errors.Join(err, replay.Err()); err != nil {
-		trial.Error = text.Clip(p.rules.redactor.Text(err.Error()), 2000)
+		trial.Error = text.Clip(p.rules.redactor.Text(secrets.Mask(err.Error())), 2000)
 	}
 	if errors.Is(err, agent.ErrUnreachable) && len(trial.Misses) == 0 {
 		trial.Verdict = Inconclusive
@@ -83,6 +86,9 @@ func (p *Player) converse(ctx context.Context, to Candidate, replay *Replay) err
 			conversation = append(conversation, Message{"assistant", *turn.Reply}) // the agent spoke first
 			replay.EndTurn("", *turn.Reply, 0)
 			continue
+		}
+		if turn.Restart {
+			conversation = nil
 		}
 		conversation = append(conversation, Message{"user", turn.User})
 		began := time.Now()

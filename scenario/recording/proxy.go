@@ -214,10 +214,23 @@ func (p *Proxy) Finish(ctx context.Context, day time.Time, statePath string) (*R
 	if r.Tools == nil {
 		r.Tools, _ = live.tools(ctx, r) // many APIs have no list
 	}
+	if len(r.Tools) > 0 {
+		r.Versions["tools"] = toolsVersion(r.Tools)
+	}
 	if statePath != "" {
 		if r.State, err = live.state(ctx, statePath); err != nil {
 			return nil, err
 		}
 	}
 	return r, nil
+}
+
+// toolsVersion stands in for a version that the user does not give.
+func toolsVersion(tools []Tool) string {
+	var all []string
+	for _, t := range tools {
+		all = append(all, t.Name+"\x00"+t.Description+"\x00"+t.schemas().Canonical())
+	}
+	slices.Sort(all)
+	return digest(strings.Join(all, "\n"))
 }

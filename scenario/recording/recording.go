@@ -35,6 +35,7 @@ type Recording struct {
 	Turns    []Turn            `json:"turns"`
 	State    json.RawMessage   `json:"state,omitempty" jsonschema_description:"The state of the tools after the run."`
 
+	schema  string   // the "$schema" of its file
 	secrets []string // values that Save must mask, besides those that it can recognise
 }
 
@@ -55,6 +56,7 @@ type Tool struct {
 
 // Turn is what the user said, and all that the agent did about it.
 type Turn struct {
+	Restart bool     `json:"restart,omitempty" jsonschema_description:"The agent was restarted first, and got no history."`
 	User    string   `json:"user"`
 	Calls   []Call   `json:"calls,omitempty"`
 	Interim []string `json:"interim,omitempty" jsonschema_description:"What the agent said before its last message."`
@@ -142,5 +144,7 @@ func member(key, s string) exact.Value { return exact.Value{Kind: exact.String, 
 func object(key string, members ...exact.Value) exact.Value {
 	return exact.Value{Kind: exact.Object, Key: key, Items: members}
 }
+
+func digest(s string) string { return "sha256:" + text.SHA256(s)[:12] }
 
 func millis(d time.Duration) float64 { return float64(d.Microseconds()/100) / 10 }

@@ -216,10 +216,11 @@ const replaySource = "a replay of "
 func (r *Recording) IsReplay() bool { return strings.HasPrefix(r.Source, replaySource) }
 
 // Recording is the run so far, with its secrets masked, ready to compare with the original.
-func (r *Replay) Recording() *Recording {
+func (r *Replay) Recording(secrets ...string) *Recording {
 	original := r.player.recording
 	turns, _ := r.played() // Err reports it
 	run := &Recording{Name: original.Name, Recorded: time.Now().Format(time.DateOnly), Rules: r.player.rules.Rules,
 		Source: replaySource + cmp.Or(original.Path, original.Name), Tools: original.Tools, Turns: turns}
-	return run.redacted()
+	run.Hide(secrets...)
+	return run.Redacted()
 }

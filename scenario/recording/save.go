@@ -36,8 +36,18 @@ func (r *Recording) Save(path string) error {
 	return err
 }
 
+// Hide names values that Save must mask, besides those that it can recognise.
+// A very short one would mask ordinary text, and is left.
+func (r *Recording) Hide(values ...string) {
+	for _, value := range values {
+		if len(value) >= 6 {
+			r.secrets = append(r.secrets, value)
+		}
+	}
+}
+
 func (r *Recording) encode(path string) ([]byte, error) {
-	data, err := marshal(file{Version: formatVersion, Recording: *r.redacted()}, "  ")
+	data, err := marshal(file{Schema: r.schema, Version: formatVersion, Recording: *r.Redacted()}, "  ")
 	if err != nil {
 		return nil, err
 	}
@@ -61,8 +71,8 @@ func marshal(v any, indent string) ([]byte, error) {
 	return buf.Bytes(), err
 }
 
-// redacted returns a copy without secrets. One that is recognised in one place, such as a header, is masked in all.
-func (r *Recording) redacted() *Recording {
+// Redacted returns a copy without secrets. One that is recognised in one place, such as a header, is masked in all.
+func (r *Recording) Redacted() *Recording {
 	known := slices.Concat(agent.SecretsIn(os.Environ()), r.secrets)
 	found := map[string]bool{}
 	first := redact.New(r.Rules.Redact, r.Rules.Keep, agent.NewSecrets(known...))

@@ -1,0 +1,56 @@
+package recording
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+)
+
+func manyCalls(n int) *Recording {
+	calls := make([]string, n)
+	for i := range calls {
+		calls[i] = fmt.Sprintf(`get_order {"order":%d,"fields":["total","status"]} -> {"order":%d,"total":25.5,"status":"paid"}`, i, i)
+	}
+	return run(calls...)
+}
+
+// BenchmarkReplay times a whole call over loopback, client included, so it bounds what replay adds.
+func BenchmarkReplay(b *testing.B) {
+	for _, n := range []int{100, 100_000} {
+		b.Run(fmt.Sprint(n, "_calls"), func(b *testing.B) {
+			r, _ := stored(b, manyCalls(n))
+			player := must(NewPlayer(r, Rules{}))
+			var replay *Replay
+			url := serve(b, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { replay.ServeHTTP(w, r) }))
+			for i := 0; b.Loop(); i++ {
+				if i%n == 0 {
+					replay = player.Replay()
+				}
+				args := fmt.Sprintf(`{"fields":["total","status"],"order":%d}`, i*7919%n)
+				response := must(http.Post(url+"/tools/get_order", "application/json", strings.NewReader(args)))
+				_, _ = io.Copy(io.Discard, response.Body)
+				if _ = response.Body.Close(); response.StatusCode != http.StatusOK {
+					b.Fatal(replay.Misses())
+				}
+			}
+		})
+	}
+}
+
+// BenchmarkImport reads the 200 real runs and writes their files.
+func BenchmarkImport(b *testing.B) {
+	log := realRuns(b)
+	for b.Loop() {
+		want(b, "saving", must(Import(log, ImportOptions{Today: today()})).Save(b.TempDir(), false), nil)
+	}
+}
+
+func BenchmarkCompare(b *testing.B) {
+	x, y := manyCalls(100_000), manyCalls(100_000)
+	y.Turns[0].Calls = y.Turns[0].Calls[1:]
+	for b.Loop() {
+		want(b, "changes", len(must(Compare(x, y, Rules{})).Changes), 1)
+	}
+}

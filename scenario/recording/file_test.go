@@ -1,0 +1,114 @@
+package recording
+
+import (
+	"bytes"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+)
+
+// frozen is a file as the first release wrote it. Never change it: add another.
+func frozen() string { return string(must(os.ReadFile("testdata/version1.json"))) }
+
+func TestTheFrozenSampleLoadsAndSavesUnchanged(t *testing.T) {
+	for _, source := range []string{frozen(), "\ufeff" + strings.ReplaceAll(frozen(), "\n", "\r\n"), laidOut(frozen(), ""),
+		strings.NewReplacer(`"2026-07-27"`, `"27 July 2026"`, `206`, `"206"`, `"spaced"`, `" Spaced"`).Replace(frozen())} {
+		r, again := stored(t, must(Load(written(t, "r.json", source))))
+		want(t, "saved", again, frozen())
+		want(t, "body", r.Turns[0].Calls[0].Body, `{"total": 25.00, "paid": true}`+"\n")
+	}
+}
+
+func TestTheSchemaAcceptsTheSampleAndNoUnknownKey(t *testing.T) {
+	compiler := jsonschema.NewCompiler()
+	want(t, "adding", compiler.AddResource("s.json", must(jsonschema.UnmarshalJSON(bytes.NewReader(must(Schema()))))), nil)
+	validate := func(s string) error {
+		return must(compiler.Compile("s.json")).Validate(must(jsonschema.UnmarshalJSON(strings.NewReader(s))))
+	}
+	want(t, "the sample", validate(frozen()), nil)
+	wantError(t, validate(strings.Replace(frozen(), `"cut"`, `"cutt"`, 1)), "cutt")
+}
+
+func TestFilesThatAreRefused(t *testing.T) {
+	for _, c := range [][3]string{
+		{`"version": 1`, `"version": 2, "new": 1`, "r.json:2: the recording has version 2, newer than this fitproof knows (1); upgrade"},
+		{`"calls"`, `"cals"`, `r.json:38: unknown key "cals" in a turn; did you mean "calls"?`},
+		{`"2026-07-27"`, `"03/04/2026"`, "r.json:4: the date \"03/04/2026\" is ambiguous"},
+		{`206`, `1e999999999`, "past the limit"},
+		{`206`, `99`, "99 is not an HTTP status"},
+		{`"^Error"`, `"("`, "r.json:19: the pattern for a failed result"},
+		{`"base64"`, `"text": "a", "base64"`, "two replies"},
+		{`"Refund order 7"`, `7`, "r.json:37: user is a number"},
+		{frozen(), chat, "use 'fitproof recording import'"},
+	} {
+		_, err := Load(written(t, "r.json", strings.Replace(frozen(), c[0], c[1], 1)))
+		wantError(t, err, c[2])
+	}
+}
+
+func TestARecordingThatCouldNotBeLoadedAgainReplacesNothing(t *testing.T) {
+	path, r := written(t, "r.json", frozen()), run()
+	r.State = []byte(strings.Repeat("[", 200) + strings.Repeat("]", 200))
+	wantError(t, r.Save(path), "was not saved")
+	want(t, "the file", string(must(os.ReadFile(path))), frozen())
+}
+
+func TestRedactAndKeep(t *testing.T) {
+	r := run(`f {"ssn":"078-05-1120","token":"USD"} -> SSN 078-05-1120 is on file`)
+	r.Rules = Rules{Redact: []string{"SSN"}, Keep: []string{"token"}}
+	r, _ = stored(t, r)
+	want(t, "run", outline(r), `hello|f{"ssn":"[masked]","token":"USD"}=200 SSN [masked] is on file|done`)
+}
+
+func TestLoadAllPassesOverOtherJSONButNotBrokenJSON(t *testing.T) {
+	dir := filepath.Dir(written(t, "package.json", `{"version":"1.0.0"}`))
+	_, err := LoadAll(dir)
+	wantError(t, err, "no recordings")
+	want(t, "saving", run().Save(filepath.Join(dir, "sub", "r.json")), nil)
+	want(t, "found", len(must(LoadAll(dir))), 1)
+	want(t, "writing", os.WriteFile(filepath.Join(dir, "cut.json"), []byte(frozen()[:99]), 0o666), nil)
+	_, err = LoadAll(dir)
+	wantError(t, err, "cut.json")
+}
+
+func FuzzLoad(f *testing.F) {
+	f.Add(frozen())
+	f.Fuzz(func(t *testing.T, source string) {
+		v := parsed(source)
+		if v == nil {
+			return
+		}
+		if r, err := decode("r", v); err == nil {
+			if d, err := Compare(r, r, Rules{}); err == nil && !d.Same {
+				t.Fatal("it differs from itself")
+			}
+			_, _ = r.encode("r")
+		}
+	})
+}
+
+// FuzzCall checks that any request is matched again, and any reply comes back, after a trip through a file.
+func FuzzCall(f *testing.F) {
+	f.Add("/tools/f", "a=1&a=2", `{"a":1}`, `{"z": [1.0, "\u00e9"]}`)
+	f.Add("/mcp", "", `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"f","arguments":[]}}`, "\xff")
+	f.Add("/x", "a;b", "password=abc123def", "text\r\n")
+	f.Fuzz(func(t *testing.T, path, query, body, reply string) {
+		request := httptest.NewRequest("POST", "/", strings.NewReader(body))
+		request.URL.Path, request.URL.RawQuery = "/"+strings.TrimPrefix(path, "/"), query
+		q := must(readRequest(request))
+		if q.tool == "" {
+			return
+		}
+		r := run()
+		r.Turns[0].Calls = []Call{{Tool: q.tool, Args: raw(q.args), Status: 200, Body: reply}}
+		data := must(r.encode("r"))
+		got := must(NewPlayer(must(decode("r", parsed(data))), Rules{})).Replay().answer(q)
+		if got.Body != reply && !bytes.Contains(data, []byte("masked")) && !strings.Contains(got.Body, "masked") {
+			t.Fatalf("got %q from %s", got.Body, data)
+		}
+	})
+}
