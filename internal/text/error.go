@@ -45,7 +45,7 @@ func At(file string, line int, err error) error {
 	if placed.File == "" {
 		placed.File = file
 	}
-	if placed.Line == 0 {
+	if placed.Line == 0 && placed.File == file { // a line of one file means nothing in another
 		placed.Line = line
 	}
 	return &placed
