@@ -96,14 +96,23 @@ func parseOutput(raw string) (Reply, error) {
 	if isReply(body) || err != nil && output[0] == '{' && strings.HasPrefix(strings.TrimSpace(output[1:]), `"`) {
 		return ParseReply(raw)
 	}
+	if hidesReply(output) {
+		return Reply{Raw: raw}, errors.New("malformed reply: other output surrounds the JSON, so log to stderr instead" + quoted(raw))
+	}
+	return Reply{Content: strings.TrimRight(strings.TrimPrefix(raw, "\ufeff"), "\r\n"), Plain: true, Raw: raw, Body: body}, nil
+}
+
+// hidesReply looks for a JSON reply on a line of its own, or over all the last lines.
+func hidesReply(output string) bool {
+	last, _ := exact.Parse("", output[strings.LastIndex(output, "\n{")+1:])
 	for line := range strings.Lines(output) {
-		if strings.HasPrefix(line, "{") {
+		if strings.HasPrefix(line, `{"`) {
 			if v, _ := exact.Parse("", line); isReply(v) {
-				return Reply{Raw: raw}, errors.New("malformed reply: other output surrounds the JSON, so log to stderr instead" + quoted(raw))
+				return true
 			}
 		}
 	}
-	return Reply{Content: strings.TrimRight(strings.TrimPrefix(raw, "\ufeff"), "\r\n"), Plain: true, Raw: raw, Body: body}, nil
+	return isReply(last)
 }
 
 func isReply(v *exact.Value) bool { return v.Get("content") != nil || v.Get("tool_calls") != nil }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Masked stands in for a secret.
@@ -41,7 +43,8 @@ func (secrets Secrets) With(values ...string) Secrets {
 	for _, v := range values {
 		if v != "" {
 			quoted, _ := json.Marshal(v)
-			s = append(s, v, string(quoted[1:len(quoted)-1]), url.QueryEscape(v))
+			least, _ := jsontext.AppendQuote(nil, v) // without the escapes for HTML
+			s = append(s, v, string(quoted[1:len(quoted)-1]), string(least[1:len(least)-1]), url.QueryEscape(v))
 		}
 	}
 	// The longest go first, so that a secret that holds another is masked whole.
