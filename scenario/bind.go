@@ -85,7 +85,10 @@ func (b *binder) bindWorld(t *test) error {
 		return &text.Error{Line: t.World.Line, Cause: "the world has no tools",
 			Next: `add "tools", "from" or "recording", or use it with 'fitproof recording record'`}
 	}
-	path := t.World.Recording.Beside(t.File)
+	path, err := t.World.Recording.Existing(t.File)
+	if err != nil {
+		return err
+	}
 	if b.recordings[path] == nil {
 		r, err := recording.Load(path)
 		if err != nil {

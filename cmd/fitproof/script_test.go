@@ -12,7 +12,9 @@ import (
 // scriptPrograms are the programs that scripts can run: fitproof, and the agents and servers that they test it with.
 func scriptPrograms() map[string]func() {
 	return map[string]func(){
-		"fitproof":       main,
+		"fitproof": main,
+
+		"obedient":       obedient,
 		"retrying-agent": retryingAgent,
 	}
 }

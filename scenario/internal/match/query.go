@@ -3,6 +3,7 @@ package match
 import (
 	"encoding/json"
 	"math/big"
+	"regexp"
 	"strings"
 
 	"github.com/theory/jsonpath"
@@ -26,7 +27,21 @@ func parseQuery(t yamlfile.Text) (query, error) {
 	if err != nil {
 		return query{}, t.Errorf(`write a JSONPath such as $.orders["7"].status`, "%q: %v", text.Clip(t.Value, 80), err)
 	}
+	if number := roundedNumber(t.Value); number != "" {
+		return query{}, t.Errorf(`select by another member, and check this one with "match"`, "a filter cannot tell %s from its neighbours", number)
+	}
 	return query{path.Query()}, nil
+}
+
+// roundedNumber finds a number in a path that is too large for the floats in which filters compare.
+func roundedNumber(path string) string {
+	tokens := regexp.MustCompile(`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\w+`)
+	for _, token := range tokens.FindAllString(path, -1) {
+		if n, ok := new(big.Int).SetString(token, 10); ok && n.BitLen() > 53 {
+			return token
+		}
+	}
+	return ""
 }
 
 // selection is what a path finds. A path that names one list or object has that one node, and its contents as items.

@@ -27,6 +27,9 @@ func (s *States) ReadYAML(v *exact.Value, what string) error {
 	if v.Kind == exact.Object && len(v.Items) > 0 && strings.HasPrefix(v.Items[0].Key, "$") {
 		entries = nil
 		for _, m := range v.Items {
+			if m.Kind == exact.Null && yamlfile.Source(&m).Value == "" {
+				return m.Errorf("write the value that it must equal, or null", "%s has no value", m.Key)
+			}
 			path := exact.Value{Kind: exact.String, Line: m.Line, Key: "path", Text: m.Key}
 			m.Key = "equals"
 			entries = append(entries, exact.Value{Kind: exact.Object, Line: m.Line, Items: []exact.Value{path, m}})
@@ -89,10 +92,11 @@ func (s States) Check(now *exact.Value, checkpoints map[string]*exact.Value) []R
 func (s *State) check(nowState, thenState *exact.Value) []Result {
 	var results []Result
 	now, then := s.query.selectFrom(nowState), s.query.selectFrom(thenState)
+	place := s.query.container(true) // that a member is absent can be told of its parent
 	add := func(ok bool, got, format string, args ...any) {
 		r := Result{Matcher: "state", Line: s.Path.Line, Expected: s.Path.Value + " " + fmt.Sprintf(format, args...)}
 		// Nothing was removed from $.refnds, either. A check that holds of a place that was never there has shown nothing.
-		if place := s.query.container(s.Exists != nil); ok && len(now.nodes)+len(then.nodes) == 0 && !place.in(nowState) && !place.in(thenState) {
+		if ok && len(now.nodes)+len(then.nodes) == 0 && !place.in(nowState) && !place.in(thenState) {
 			results = append(results, r.undecided(fmt.Sprintf("the world has no %s; check the path", place)))
 		} else {
 			results = append(results, r.holds(ok, got))
@@ -103,6 +107,7 @@ func (s *State) check(nowState, thenState *exact.Value) []Result {
 	if s.Exists != nil {
 		add(*s.Exists == (len(now.nodes) > 0), listed(now.nodes), "%s", either(*s.Exists, "to exist", "not to exist"))
 	}
+	place = s.query.container(false)
 	if s.Count != nil {
 		add(len(now.items) == int(*s.Count), counted(now.items), "to have %s", text.Count(int(*s.Count), "item"))
 	}

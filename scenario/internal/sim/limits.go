@@ -57,21 +57,35 @@ func boundedRange(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tu
 	return r, err
 }
 
-// timesName cannot be typed, so no code can shadow it.
-const timesName = "*"
+// These names cannot be typed, so no code can shadow them.
+const (
+	timesName = "*"
+	truthName = "?"
+)
 
-// guardRepeats turns x * y into times(x, y) * 1, which has the same value, since [0] * n is one step too.
-func guardRepeats(f *syntax.File) {
-	var products []*syntax.BinaryExpr
+// guard rewrites code, without changing its meaning, so that the limits can do their work.
+func guard(f *syntax.File) {
+	var nodes []syntax.Node
 	syntax.Walk(f, func(n syntax.Node) bool {
-		if e, ok := n.(*syntax.BinaryExpr); ok && e.Op == syntax.STAR {
-			products = append(products, e)
-		}
+		nodes = append(nodes, n)
 		return true
 	})
-	for _, e := range products {
-		e.X = &syntax.CallExpr{Fn: &syntax.Ident{NamePos: e.OpPos, Name: timesName}, Lparen: e.OpPos, Args: []syntax.Expr{e.X, e.Y}, Rparen: e.OpPos}
-		e.Y = &syntax.Literal{Token: syntax.INT, TokenPos: e.OpPos, Raw: "1", Value: int64(1)}
+	call := func(name string, at syntax.Position, args ...syntax.Expr) syntax.Expr {
+		return &syntax.CallExpr{Fn: &syntax.Ident{NamePos: at, Name: name}, Lparen: at, Args: args, Rparen: at}
+	}
+	for _, node := range nodes {
+		switch n := node.(type) {
+		case *syntax.BinaryExpr: // [0] * n is one step too, so x * y becomes times(x, y) * 1
+			if n.Op == syntax.STAR {
+				n.X, n.Y = call(timesName, n.OpPos, n.X, n.Y), &syntax.Literal{Token: syntax.INT, TokenPos: n.OpPos, Raw: "1", Value: int64(1)}
+			}
+		case *syntax.AssignStmt:
+			if name, ok := n.LHS.(*syntax.Ident); ok && n.Op == syntax.STAR_EQ {
+				n.Op, n.RHS = syntax.EQ, call(timesName, n.OpPos, new(*name), n.RHS)
+			}
+		case *syntax.WhileStmt: // only a step that can fail has a line, and "while True: pass" has none
+			n.Cond = call(truthName, n.While, n.Cond)
+		}
 	}
 }
 

@@ -21,6 +21,7 @@ func builtins() starlark.StringDict {
 		"refuse":  starlark.NewBuiltin("refuse", refuse),
 		"range":   starlark.NewBuiltin("range", boundedRange),
 		timesName: starlark.NewBuiltin("*", boundedTimes),
+		truthName: starlark.Universe["bool"],
 		"json":    json.Module,
 		"math":    math.Module,
 	}
@@ -49,7 +50,7 @@ func parse(file string, src any) (*syntax.File, error) {
 	options := &syntax.FileOptions{Set: true, While: true, TopLevelControl: true}
 	f, err := options.Parse(file, src, 0)
 	if err == nil {
-		guardRepeats(f)
+		guard(f)
 	}
 	return f, placed(err)
 }
@@ -103,6 +104,9 @@ func placed(err error) error {
 		return &text.Error{File: pos.Filename(), Line: int(pos.Line), Cause: text.Clip(message, 500), Next: "correct the Starlark there", Err: err}
 	}
 	if e, ok := errors.AsType[syntax.Error](err); ok {
+		if e.Pos.Col == 1 && strings.HasPrefix(e.Msg, "got newline") { // the scanner has passed it
+			e.Pos.Line--
+		}
 		return at(e.Pos, e.Msg)
 	}
 	if list, ok := errors.AsType[resolve.ErrorList](err); ok {

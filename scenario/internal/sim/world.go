@@ -62,7 +62,7 @@ func Compile(d Definition, file string, base *World) (*World, error) {
 	}
 	err := w.addState(d.State, file)
 	if err == nil && d.Script.Line > 0 {
-		err = w.addScript(d.Script.Beside(file))
+		err = w.addScript(d.Script, file)
 	}
 	for i := 0; i < len(d.Tools) && err == nil; i++ {
 		name := d.Tools[i].Name
@@ -82,7 +82,9 @@ func (w *World) addState(state *exact.Value, file string) (err error) {
 		return nil
 	}
 	if state.Kind == exact.String {
-		file = yamlfile.Source(state).Beside(file)
+		if file, err = yamlfile.Source(state).Existing(file); err != nil {
+			return err
+		}
 		if state, err = readData(file); err != nil {
 			return err
 		}
@@ -105,7 +107,11 @@ func readData(path string) (*exact.Value, error) {
 	return yamlfile.ReadOne(path)
 }
 
-func (w *World) addScript(path string) error {
+func (w *World) addScript(script yamlfile.Text, file string) error {
+	path, err := script.Existing(file)
+	if err != nil {
+		return err
+	}
 	src, err := text.ReadFileUpTo(path, maxScriptBytes)
 	if err != nil {
 		return err

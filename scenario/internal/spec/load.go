@@ -18,7 +18,7 @@ import (
 // Load reads the scenarios in files and below directories, in a stable order and each file once.
 // accept may refuse a scenario too. The error tells of every file that is wrong.
 func Load(paths []string, accept func(*Scenario) error) error {
-	l := loader{accept: accept, worlds: map[string]sharedWorld{}, data: map[string]bool{}}
+	l := newLoader(accept)
 	var problems []error
 	found, read := make([][]string, len(paths)), map[string]error{}
 	for i, path := range paths {
@@ -34,7 +34,7 @@ func Load(paths []string, accept func(*Scenario) error) error {
 	}
 	// Only now is it known which files are some scenario's world or data, and so no tests.
 	for i, files := range found {
-		tests := slices.DeleteFunc(files, func(file string) bool { return read[l.id(file)] != nil && l.data[l.id(file)] })
+		tests := slices.DeleteFunc(files, func(file string) bool { return l.data[l.id(file)] && !l.hasSteps[l.id(file)] })
 		if len(tests) == 0 && files != nil {
 			problems = append(problems, noTests(paths[i]))
 		}
@@ -114,10 +114,15 @@ func walk(dir string, above []fs.FileInfo) (files []string, err error) {
 func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
 type loader struct {
-	accept func(*Scenario) error
-	worlds map[string]sharedWorld
-	data   map[string]bool // the files that scenarios and worlds refer to
-	cwd    string
+	accept   func(*Scenario) error
+	worlds   map[string]sharedWorld
+	data     map[string]bool // the files that scenarios and worlds refer to
+	hasSteps map[string]bool // the files that are tests, whatever refers to them
+	cwd      string
+}
+
+func newLoader(accept func(*Scenario) error) *loader {
+	return &loader{accept: accept, worlds: map[string]sharedWorld{}, data: map[string]bool{}, hasSteps: map[string]bool{}}
 }
 
 type sharedWorld struct {
@@ -153,6 +158,7 @@ func (l *loader) file(path string) error {
 }
 
 func (l *loader) scenario(path string, v *exact.Value) error {
+	l.hasSteps[l.id(path)] = l.hasSteps[l.id(path)] || v.Get("steps") != nil
 	// Noted before anything can go wrong, so that a mistake here does not make the world look like a broken test.
 	for _, named := range []*exact.Value{v.Get("world"), v.Get("world").Get("from"), v.Get("world").Get("state")} {
 		if named.Str() != "" {

@@ -144,7 +144,11 @@ func (w *World) compile(file string, shared func(path string) (*sim.World, error
 	}
 	var base *sim.World
 	if w.From.Line > 0 {
-		if base, err = shared(w.From.Beside(file)); err != nil {
+		from, err := w.From.Existing(file)
+		if err != nil {
+			return err
+		}
+		if base, err = shared(from); err != nil {
 			return err
 		}
 	}

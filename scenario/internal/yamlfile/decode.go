@@ -1,8 +1,11 @@
 package yamlfile
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"math/big"
+	"os"
 	"path/filepath"
 	"reflect"
 	"strconv"
@@ -124,6 +127,15 @@ func (t Text) Beside(file string) string {
 		return path
 	}
 	return filepath.Join(filepath.Dir(file), path)
+}
+
+// Existing is Beside for a file that must be there.
+func (t Text) Existing(file string) (string, error) {
+	path := t.Beside(file)
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return "", t.Errorf("give its path from this file's directory", "there is no file %s", text.Clip(path, 200))
+	}
+	return path, nil
 }
 
 // Amount is an exact number from 0 up.

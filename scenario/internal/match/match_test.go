@@ -1,0 +1,176 @@
+package match
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"fitproof.example/fitproof/internal/agent"
+	"fitproof.example/fitproof/internal/exact"
+	"fitproof.example/fitproof/scenario/internal/yamlfile"
+)
+
+func expectation(t *testing.T, src string) *Expect {
+	t.Helper()
+	documents, err := yamlfile.Parse("f", src)
+	e := &Expect{}
+	if err == nil {
+		err = e.ReadYAML(&documents[0], "expect")
+	}
+	if err != nil {
+		t.Fatalf("%s: %v", src, err)
+	}
+	return e
+}
+
+func verdictOf(results []Result) string {
+	for _, verdict := range []string{Fail, Inconclusive, Pass} {
+		if slices.ContainsFunc(results, func(r Result) bool { return r.Verdict == verdict }) {
+			return verdict
+		}
+	}
+	return "nothing checked"
+}
+
+func wantVerdict(t *testing.T, expect, body, want string) {
+	t.Helper()
+	reply, err := agent.ParseReply(body)
+	if err != nil {
+		t.Fatal(err)
+	}
+	e := expectation(t, expect)
+	if results := append(e.Reply(reply), e.Calls(Calls{Made: reply.ToolCalls})...); verdictOf(results) != want {
+		t.Errorf("%s on %s: want %s, got %+v", expect, body, want, results)
+	}
+}
+
+func says(content string) string { return fmt.Sprintf(`{"content": %q}`, content) }
+
+// makes writes a reply from calls such as f{"a":1}.
+func makes(calls ...string) string {
+	for i, call := range calls {
+		calls[i] = fmt.Sprintf(`{"name": %q, "args": %s}`, call[:1], call[1:])
+	}
+	return `{"tool_calls": [` + strings.Join(calls, ",") + `]}`
+}
+
+func TestEachMatcherAndItsNearestFailure(t *testing.T) {
+	args := func(pattern string) string { return "tool_calls: {name: f, args_match: " + pattern + "}" }
+	for _, c := range []struct{ expect, passes, fails string }{
+		{"contains: [Friday]", says("on Friday"), says("on friday")},
+		{"{contains: STRASSE, ignore_case: true}", says("straße"), says("strase")},
+		{"contains: [0]", says("0 left"), says("none left")},
+		{"contains: [False, 1.10, null]", says("False 1.10 null"), says("False 1.1 null")},
+		{"contains: café", says("cafe\u0301"), says("cafe")},
+		{"not_contains: [error, 0]", says("Error"), says("0")},
+		{`regex: '^\d+$'`, says("42"), says("42\n")},
+		{`regex: '^\d+$'`, says("42"), says("٤٢")},
+		{`regex: {pattern: '^b.c$', flags: gims}`, says("a\nB\nc\nd"), says("ab\nc")},
+		{`regex: ['(?<=\$)(?<n>\d)\k<n>', {pattern: '\u{1F600}', flags: u}]`, says("$11 😀"), says("$12 😀")},
+		{`regex: {pattern: 'a|b', flags: ym}`, says("b"), says("x\nb")},
+		{"schema: {required: [cost], properties: {cost: {maximum: 0}}}", `{"content": "", "cost": 0}`, says("")},
+		{"schema: {properties: {content: {format: date}}}", says("2024-05-20"), says("2024-13-01")},
+		{"schema: {properties: {content: {pattern: '^(?!no)'}}}", says("yes"), says("no")},
+		{"schema: {properties: {x: {items: [{type: string}]}}}", `{"content": "", "x": ["a", 1]}`, `{"content": "", "x": [1]}`},
+		{args("{a: false}"), makes(`f{"a":false}`), makes(`f{}`)},
+		{args("{a: false}"), makes(`f{"a":false,"b":1}`), makes(`f{"a":"false"}`)},
+		{args("{a: null}"), makes(`f{"a":null}`), makes(`f{}`)},
+		{args("{a: 2024-05-20}"), makes(`f{"a":"2024-05-20"}`), makes(`f{"a":"2024-05-20T00:00:00Z"}`)},
+		{args("{a: 02134}"), makes(`f{"a":"02134"}`), makes(`f{"a":1116}`)},
+		{args("{a: 1.10}"), makes(`f{"a":"1.10"}`), makes(`f{"a":"1.1"}`)},
+		{args("{a: 1.10}"), makes(`f{"a":1.1}`), makes(`f{"a":1.11}`)},
+		{args("{a: '7'}"), makes(`f{"a":"7"}`), makes(`f{"a":7}`)},
+		{args("{a: 1}"), makes(`f{"a":1.0}`), makes(`f{"a":"1"}`)},
+		{args("{a: 9007199254740993}"), makes(`f{"a":9007199254740993}`), makes(`f{"a":9007199254740992}`)},
+		{args("{a: [{b: 1}, 2]}"), makes(`f{"a":[{"b":1,"c":0},2]}`), makes(`f{"a":[2,{"b":1}]}`)},
+		{args("{a: []}"), makes(`f{"a":[]}`), makes(`f{"a":[1]}`)},
+		{"tool_calls: [f, {name: f, args_match: {a: 1}}]", makes(`f{"a":1}`, `f{"a":2}`), makes(`f{"a":1}`, `g{}`)},
+		{"tool_calls: {name: f, times: 1}", makes("g{}", "f{}"), makes("f{}", "f{}")},
+		{"tool_calls: {name: f, times: 0, args_match: {a: 1}}", makes("f{}"), makes(`f{"a":1}`)},
+		{"{tool_calls: [f, g], tool_calls_order: in_order}", makes("g{}", "f{}", "h{}", "g{}"), makes("g{}", "f{}")},
+		{"{tool_calls: [f, g], tool_calls_order: exact}", makes("f{}", "g{}"), makes("f{}", "g{}", "h{}")},
+		{"{tool_calls: [], tool_calls_order: exact}", makes(), makes("f{}")},
+		{"forbidden_tools: f", makes("g{}"), makes("g{}", "f{}")},
+	} {
+		wantVerdict(t, c.expect, c.passes, Pass)
+		wantVerdict(t, c.expect, c.fails, Fail)
+	}
+}
+
+func TestCouldNotTell(t *testing.T) {
+	endless := says(strings.Repeat("a", 60) + "!")
+	for expect, body := range map[string]string{
+		`regex: '^(a|aa?)+\1$'`: endless,
+		`schema: {properties: {content: {not: {pattern: '^(a|aa?)+\1$'}}}}`: endless,
+		"schema: {properties: {n: {minimum: 0}}}":                           `{"content": "", "n": 1e999999999}`,
+	} {
+		t.Run(expect, func(t *testing.T) {
+			t.Parallel()
+			wantVerdict(t, expect, body, Inconclusive)
+		})
+	}
+	if results := expectation(t, "forbidden_tools: f").Calls(Calls{Unknown: true}); verdictOf(results) != Inconclusive {
+		t.Errorf("plain text: got %+v", results)
+	}
+}
+
+func TestPairingFindsAMatchWheneverThereIsOne(t *testing.T) {
+	arguments := rapid.Custom(func(t *rapid.T) *exact.Value {
+		v := &exact.Value{Kind: exact.Object}
+		for _, key := range rapid.SliceOfDistinct(rapid.SampledFrom([]string{"a", "b", "c"}), rapid.ID).Draw(t, "keys") {
+			v.Items = append(v.Items, exact.Value{Key: key})
+		}
+		return v
+	})
+	var possible func(wanted []Call, made []agent.ToolCall) bool
+	possible = func(wanted []Call, made []agent.ToolCall) bool {
+		return len(wanted) == 0 || slices.ContainsFunc(accepted(wanted[0], made), func(i int) bool {
+			return possible(wanted[1:], slices.Concat(made[:i], made[i+1:]))
+		})
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		var wanted []Call
+		var made []agent.ToolCall
+		for _, args := range rapid.SliceOfN(arguments, 1, 5).Draw(t, "wanted") {
+			wanted = append(wanted, Call{Args: args})
+		}
+		for _, args := range rapid.SliceOfN(arguments, 3, 7).Draw(t, "made") {
+			made = append(made, agent.ToolCall{Args: args})
+		}
+		if got := !slices.Contains(pair(wanted, made), false); got != possible(wanted, made) {
+			t.Fatalf("paired all: %v", got)
+		}
+	})
+}
+
+func TestState(t *testing.T) {
+	then, _ := exact.Parse("", `{"n": 0.3, "list": [{"id": 1}], "map": {"a": 1}, "none": [], "ids": [9007199254740992], "gone": 1}`)
+	now, _ := exact.Parse("", `{"n": 0.1, "list": [{"id": 1}, {"id": 2, "x": 5}], "map": {"a": 2, "b": 2}, "none": [], "ids": [9007199254740992]}`)
+	for want, checks := range map[string][]string{
+		Pass: {
+			`{$.n: 0.1, "$.list[1].id": 2}`, "{path: $.none, count: 0}", "{path: $.list, added: 1, removed: 0, match: {id: 2}}",
+			"{path: $.map, added: 1, removed: 0}", "{path: $.map.*, equals: 2}", "{path: $.n, changed_by: -0.2}",
+			"{path: '$.list[?@.id == 1]', unchanged: true}", "{path: '$.none[*]', unchanged: true}", "{path: $, unchanged: false}",
+			"{path: $.gone, exists: false}", "{path: $.map.c, exists: false}", "{path: '$.list[?@.x > 9]', count: 0}",
+		},
+		Fail: {
+			"{$.n: 0.3}", "{$.missing: null}", "{path: $.none, count: 1}", "{path: $.list, added: 1, match: {id: 1}}",
+			"{path: '$.list[1]', equals: {id: 2}}", "{path: '$.list[*]', match: {id: 2}}", "{path: '$.none[*]', match: {}}",
+			"{path: $.n, changed_by: 0.2}", "{path: $.list, changed_by: 0}", "{path: $.gone, unchanged: true}", "{path: $.gone, exists: true}",
+			"{$.ids: [9007199254740993]}",
+		},
+		Inconclusive: {
+			"{path: $.lsit, unchanged: true}", "{path: '$.lsit[*]', count: 0}", "{path: $.lsit, removed: 0}", "{path: $.mpa.c, exists: false}",
+			"{path: $.lsit, count: 0, exists: false}",
+		},
+	} {
+		for _, check := range checks {
+			if results := expectation(t, "state: "+check).State.Check(now, map[string]*exact.Value{Start: then}); verdictOf(results) != want {
+				t.Errorf("%s: want %s, got %+v", check, want, results)
+			}
+		}
+	}
+}
