@@ -15,6 +15,8 @@ func scriptPrograms() map[string]func() {
 		"fitproof": main,
 
 		"obedient":       obedient,
+		"with-staging":   withStaging,
+		"clerk":          clerk,
 		"retrying-agent": retryingAgent,
 	}
 }

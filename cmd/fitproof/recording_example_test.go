@@ -1,0 +1,54 @@
+//go:build frameworks
+
+package main
+
+import (
+	"bufio"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/kballard/go-shellquote"
+)
+
+// TestRecordingExample runs the commands in the example's README, in a copy of the folder.
+func TestRecordingExample(t *testing.T) {
+	root := t.TempDir()
+	for _, name := range []string{"recording", "refund"} {
+		if err := os.CopyFS(filepath.Join(root, name), os.DirFS(filepath.Join("..", "..", "examples", name))); err != nil {
+			t.Fatal(err)
+		}
+	}
+	dir := filepath.Join(root, "recording")
+	staging := exec.CommandContext(t.Context(), "python3", filepath.Join(dir, "staging.py"), "0")
+	says, _ := staging.StdoutPipe()
+	if err := staging.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = staging.Wait() })
+	address, _ := bufio.NewReader(says).ReadString('\n')
+
+	readme, _ := os.ReadFile(filepath.Join(dir, "README.md"))
+	wants := []struct {
+		status int
+		output string
+	}{{0, "Same behaviour"}, {1, "never seen"}, {1, "was 2000, now 20"}, {0, "Same behaviour"}, {0, "Repeated 1 read"}}
+	for line := range strings.Lines(string(readme)) {
+		if !strings.HasPrefix(line, "fitproof ") {
+			continue
+		}
+		words, _ := shellquote.Split(strings.ReplaceAll(line, "http://127.0.0.1:9000", strings.TrimSpace(address)))
+		cmd := exec.Command(words[0], words[1:]...)
+		cmd.Dir, cmd.Env = dir, append(os.Environ(), "COLUMNS=1000")
+		output, _ := cmd.CombinedOutput()
+		if cmd.ProcessState.ExitCode() != wants[0].status || !strings.Contains(string(output), wants[0].output) {
+			t.Errorf("%sexited %d, want %+v:\n%s", line, cmd.ProcessState.ExitCode(), wants[0], output)
+		}
+		wants = wants[1:]
+	}
+	if len(wants) > 0 {
+		t.Errorf("%d commands are missing from the README", len(wants))
+	}
+}
