@@ -72,6 +72,14 @@ func addVersions(cmd *cobra.Command, usage string) map[string]string {
 	return versions
 }
 
+// addTools gives a command --tools, which is read as the flag is parsed.
+func addTools(cmd *cobra.Command, tools *[]recording.Tool, usage string) {
+	cmd.Flags().Var(flagValue{"file", func() string { return "" }, func(path string) (err error) {
+		*tools, err = recording.LoadTools(path)
+		return err
+	}}, "tools", usage)
+}
+
 // addUpstream gives a command --upstream and --upstream-header.
 func addUpstream(cmd *cobra.Command, usage string) func() (recording.Upstream, error) {
 	url := cmd.Flags().String("upstream", "", usage)

@@ -20,7 +20,7 @@ a GET or HEAD, a tool that says it is read-only, or one named in --reads, and ne
 	}
 	addMaxAge(cmd, &now.MaxAge)
 	now.Versions = addVersions(cmd, "today's versions")
-	tools := cmd.Flags().String("tools", "", "a JSON `file` that lists today's tools")
+	addTools(cmd, &now.Tools, "a JSON list of today's tools")
 	upstream := addUpstream(cmd, "the `URL` of the real tools, to list them and repeat reads")
 	addRules(cmd, &now.Rules)
 	addReads(cmd, &now.Rules)
@@ -33,11 +33,6 @@ a GET or HEAD, a tool that says it is read-only, or one named in --reads, and ne
 		}
 		if now.Upstream, err = upstream(); err != nil {
 			return err
-		}
-		if *tools != "" {
-			if now.Tools, err = recording.LoadTools(*tools); err != nil {
-				return err
-			}
 		}
 		decay, err := recording.Check(cmd.Context(), all, now)
 		if err != nil {

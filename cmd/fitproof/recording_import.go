@@ -40,6 +40,7 @@ or JSON Lines. With none of --feedback, --risky, --slow and --sample, every run 
 	countVar(cmd, &options.Sample, "sample", 1_000_000, "pick so many of the other runs at random")
 	flags.Uint64Var(&options.Seed, "seed", 1, "seed of the sample")
 	options.Versions = addVersions(cmd, "versions to note, besides those in the log")
+	addTools(cmd, &options.Tools, "a JSON list of the tools and their schemas, if the log has none")
 	addStoredRules(cmd, &options.Rules)
 	asOfVar(cmd, &options.Today)
 	addFormat(cmd)

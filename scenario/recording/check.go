@@ -109,9 +109,6 @@ func (now CheckOptions) scope() []string {
 	if len(now.Versions) > 0 {
 		scope = append(scope, "versions")
 	}
-	if now.Tools != nil || now.Upstream.URL != "" {
-		scope = append(scope, "tool schemas")
-	}
 	if now.Upstream.URL != "" {
 		scope = append(scope, "reads")
 	}
@@ -140,6 +137,9 @@ func (in inspection) versions(given map[string]string) {
 
 // schemas checks the tools that the run called. A change to any other does not make its replies wrong.
 func (in inspection) schemas(today []Tool) {
+	if !slices.Contains(in.Scope, "tool schemas") {
+		in.Scope = append(in.Scope, "tool schemas")
+	}
 	seen := map[string]bool{}
 	for _, c := range in.recording.calls() {
 		was, now := toolNamed(in.recording.Tools, c.Tool), toolNamed(today, c.Tool)
@@ -152,7 +152,7 @@ func (in inspection) schemas(today []Tool) {
 			in.find(Finding{ID: "tool-removed", Severity: Fail, Tool: c.Tool, Remedy: recordAgain}, "there is no longer such a tool")
 		case now == nil:
 		case was == nil:
-			in.find(Finding{ID: "schema-unknown", Severity: Inconclusive, Tool: c.Tool, Remedy: "record it again, or import a log that has its tools"},
+			in.find(Finding{ID: "schema-unknown", Severity: Inconclusive, Tool: c.Tool, Remedy: "record it again, or import it with --tools"},
 				"the recording has no schema to compare")
 		default:
 			masked := now.maskedBy(in.rules.redactor)

@@ -82,6 +82,9 @@ func Compare(a, b *Recording, more Rules) (*Diff, error) {
 		d.Changes = append(d.Changes, comparison{rules, sameTalk, false}.changes(writesA, writesB)...)
 		d.Information = slices.Concat(d.Information, comparison{rules, sameTalk, true}.changes(restA, restB), state)
 	}
+	if (len(a.State) == 0) != (len(b.State) == 0) {
+		d.Notes = append(d.Notes, "Only one of the runs has a final state, so it was not compared.")
+	}
 	if !sameTalk {
 		d.Notes = append(d.Notes, "The user said different things in the two runs, so only the last replies are set side by side.")
 	}

@@ -25,6 +25,7 @@ type ImportOptions struct {
 	Pick
 	Today    time.Time         // dates the runs that the log does not
 	Versions map[string]string // added to those that the log gives
+	Tools    []Tool            // for the runs whose log does not describe them
 	Rules    Rules             // stored with each recording
 }
 
@@ -195,7 +196,9 @@ func (r *Recording) readRun(run loggedRun, options ImportOptions) error {
 		}
 	}
 	r.Recorded = day.Format(time.DateOnly)
-	r.Tools, _ = listedTools(run.field("tools", "functions"))
+	if r.Tools, _ = listedTools(run.field("tools", "functions")); r.Tools == nil {
+		r.Tools = options.Tools
+	}
 	for _, name := range []string{"model", "prompt", "tools", "tool", "dataset"} {
 		v := cmp.Or(run.field("versions").Get(name), run.field(name+"_version"))
 		if name == "model" || name == "dataset" {

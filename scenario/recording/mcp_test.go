@@ -111,3 +111,11 @@ func TestACallIsTheSameWhicheverWayItCame(t *testing.T) {
 	_, url = replaying(t, r, Rules{})
 	want(t, "recorded over MCP, called over HTTP", callTool(url, "price", `{"item":7}`).body, `{"price":0}`)
 }
+
+func TestABatchCannotHideAWrite(t *testing.T) {
+	shop := newMCPShop(t, nil)
+	proxy := must(NewProxy(Upstream{URL: shop.url}))
+	send("POST", serve(t, proxy)+"/mcp", `[{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"buy"}}]`)
+	_, err := proxy.Finish(t.Context(), today(), "")
+	wantError(t, err, "batch")
+}

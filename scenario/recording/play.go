@@ -62,6 +62,7 @@ func (p *Player) Play(ctx context.Context, to Candidate) (Trial, error) {
 	}
 	// Turns that were never played show nothing about the candidate.
 	original := *p.recording
+	original.State = nil // a replay has none
 	original.Turns = original.Turns[:min(len(trial.Run.Turns), len(original.Turns))]
 	if trial.Diff, err = Compare(&original, trial.Run, Rules{}); err != nil {
 		return Trial{}, err

@@ -2,6 +2,7 @@ package recording
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -66,11 +67,6 @@ func (e *exchange) Read(b []byte) (int, error) {
 	return n, err
 }
 
-// complete recognises a whole reply whose client left before the end of the stream was seen.
-func (e *exchange) complete() bool {
-	return e.length == int64(e.body.Len()) || parsed(e.body.String()) != nil
-}
-
 func (e *exchange) Close() error { return e.source.Close() }
 
 // ServeHTTP forwards a request once. It follows no redirect.
@@ -79,7 +75,7 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var e *exchange
 	if err == nil {
 		e, err = p.begin(q, r.Header)
-	} else if errors.Is(err, errBodyTooLarge) {
+	} else if spoilsRun(err) {
 		p.fail(err)
 	}
 	if err != nil {
@@ -136,10 +132,11 @@ func (p *Proxy) begin(q request, sent http.Header) (*exchange, error) {
 	}
 	if q.tool != "" {
 		sent = sent.Clone()
-		if q.mcp != "" || sent.Get("Content-Type") == "application/json" {
+		e.call = &Call{Tool: q.tool, MCP: q.mcp}
+		if q.mcp != "" || e.call.named() || sent.Get("Content-Type") == "application/json" {
 			sent.Del("Content-Type")
 		}
-		e.call = &Call{Tool: q.tool, MCP: q.mcp, Sent: worthKeeping(sent, false)}
+		e.call.Sent = worthKeeping(sent, false)
 		if len(q.args.Items) > 0 {
 			e.call.Args = raw(q.args)
 		}
@@ -163,8 +160,13 @@ func (p *Proxy) end(ctx context.Context, e *exchange, began time.Time) {
 		return
 	}
 	reply := Call{Status: e.status, Header: e.header, Body: e.body.String()}
-	// A client may leave a stream when it has seen enough, and then what it saw is the whole reply.
-	reply.Cut = e.status != 0 && !errors.Is(e.err, io.EOF) && !e.complete() && (ctx.Err() == nil || !reply.streamed())
+	isJSON := json.Valid([]byte(reply.Body))
+	// A client may leave when it has seen enough, and then what it saw is the whole reply.
+	sawEnough := ctx.Err() != nil && (isJSON || reply.streamed())
+	reply.Cut = e.status != 0 && !errors.Is(e.err, io.EOF) && e.length != int64(len(reply.Body)) && !sawEnough
+	if isJSON && len(reply.Header) == 1 && reply.Header.Get("Content-Type") == "application/json" {
+		reply.Header = nil // a replay says so by itself
+	}
 	if e.mcp != "" {
 		reply.unwrapMCP(e.id)
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
 	"maps"
 	"net/http"
@@ -80,7 +79,7 @@ func (p *Player) Replay() *Replay {
 func (r *Replay) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	q, err := readRequest(req)
 	if err != nil {
-		if errors.Is(err, errBodyTooLarge) {
+		if spoilsRun(err) {
 			r.fail(err)
 		}
 		world.Refuse(http.StatusBadRequest, "%v", err).Write(w)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -57,6 +58,9 @@ func readRequest(r *http.Request) (request, error) {
 	if value != nil && depth(value) > maxInlineDepth-1 {
 		value = nil
 	}
+	if value != nil && value.Kind == exact.Array && slices.ContainsFunc(value.Items, func(m exact.Value) bool { return m.Get("method").Str() == "tools/call" }) {
+		return request{}, errBatch
+	}
 	if q, ok := mcpRequest(r, path, value); ok {
 		return q, nil
 	}
@@ -77,7 +81,14 @@ func readRequest(r *http.Request) (request, error) {
 	return request{tool: r.Method + " " + path, args: &args, listing: r.Method == http.MethodGet && strings.TrimSuffix(path, "/") == "/tools"}, nil
 }
 
-var errBodyTooLarge = fmt.Errorf("a request or reply is larger than the limit of %d MiB", maxBodyBytes>>20)
+var (
+	errBodyTooLarge = fmt.Errorf("a request or reply is larger than the limit of %d MiB", maxBodyBytes>>20)
+	// Kept as one plain request, a batch would hide its writes from a diff.
+	errBatch = errors.New("the agent sent MCP calls in a batch, which cannot be recorded or replayed; send one call a request")
+)
+
+// spoilsRun tells a request that had to be refused from one whose client left before it had said what it wanted.
+func spoilsRun(err error) bool { return errors.Is(err, errBodyTooLarge) || errors.Is(err, errBatch) }
 
 func readBounded(r io.Reader) ([]byte, error) {
 	body, err := io.ReadAll(io.LimitReader(r, maxBodyBytes+1))
