@@ -128,7 +128,7 @@ func (r *Result) judge(e evidence, problem string) {
 		r.Verdict, r.Reason, r.Remedy = Error, "a reference agent stalled, so this run shows nothing", "run it again on a less busy machine"
 	case len(failed) > 0 || len(r.HarnessFaults) > 0:
 		r.Verdict = NotReached
-		r.Reason = cmp.Or(problem, text.List(r.HarnessFaults), "it failed "+text.List(failed))
+		r.Reason = cmp.Or(text.List(r.HarnessFaults), problem, "it failed "+text.List(failed))
 	case r.Effort != nil && r.Effort.UsedUp:
 		r.Verdict = OverBudget
 		r.Reason = fmt.Sprintf("it got through only after the debugging budget of %s was used up", seconds(r.Effort.BudgetSeconds))

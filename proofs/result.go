@@ -184,7 +184,8 @@ type Ablation struct {
 	Substitute string `json:"substitute"`
 	// Verdict is Reached if the adapter proved needless, NotReached if it is needed; any other could not tell.
 	Verdict     string   `json:"verdict"`
-	Failed      []string `json:"failed"` // criteria
+	Reason      string   `json:"reason,omitempty"` // why there are no verdicts to compare
+	Failed      []string `json:"failed"`           // criteria
 	Missed      []string `json:"missed"`
 	Misnamed    []string `json:"misnamed"`
 	Untried     []string `json:"untried"`

@@ -103,6 +103,10 @@ func ablate(ctx context.Context, r *Result, o Options) error {
 		}
 		a := Ablation{Adapter: adapter.Name, Substitute: f.Substitute(adapter.Name), Verdict: v.Verdict, Failed: v.failedCriteria(),
 			Missed: v.Missed, Misnamed: v.Misnamed, Untried: v.Untried, FalseAlarms: v.FalseAlarms, Dir: v.Dir}
+		if v.Open == "" || v.Verdict != Reached && v.Verdict != NotReached {
+			// With no verdicts to read, nothing can be said to have slipped through.
+			a.Reason, a.Missed, a.Misnamed, a.Untried, a.FalseAlarms = v.Reason, []string{}, []string{}, []string{}, 0
+		}
 		r.Ablation = append(r.Ablation, a)
 	}
 	return nil

@@ -142,7 +142,8 @@ func (p *page) ablation(r proofs.Result) {
 	var rows [][]string
 	for _, a := range r.Ablation {
 		needed := cmp.Or(map[string]string{proofs.Reached: "no", proofs.NotReached: "yes"}[a.Verdict], "could not tell")
-		rows = append(rows, []string{a.Adapter, a.Substitute, needed, strings.Join(shortfalls(a.Missed, a.Misnamed, a.Untried, a.FalseAlarms), "; ")})
+		then := strings.Join(shortfalls(a.Missed, a.Misnamed, a.Untried, a.FalseAlarms), "; ")
+		rows = append(rows, []string{a.Adapter, a.Substitute, needed, cmp.Or(a.Reason, then)})
 	}
 	if len(rows) > 0 {
 		p.table([]string{"Without", "In its place", "Needed", "The harness then"}, rows)

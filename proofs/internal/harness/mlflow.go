@@ -37,6 +37,7 @@ print(json.dumps([dict(row) for row in db.execute("""
     FROM trace_tags tag
     LEFT JOIN assessments a ON a.trace_id = tag.request_id AND a.name = 'proof' AND a.valid
     WHERE tag.key = 'trial'""")]))
+db.close()  # which folds the write-ahead log into the one file
 `
 
 func mlflowRows(e *Environment, file string) ([]row, error) {

@@ -9,14 +9,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"fitproof.example/fitproof/internal/agent"
 	"fitproof.example/fitproof/internal/text"
 	"fitproof.example/fitproof/proofs/internal/protocol"
 )
-
-// ErrNoRecord means that the framework left no record.
-var ErrNoRecord = errors.New("no run record")
 
 // maxRecord is some hundred times the record of a lineup.
 const maxRecord = 256 << 20
@@ -52,7 +50,7 @@ func (e *Environment) Read(dir string) (*Record, error) {
 	f := e.framework
 	names, _ := fs.Glob(os.DirFS(dir), f.record)
 	if len(names) == 0 {
-		return nil, fmt.Errorf("%s left %w in %s", f.Name, ErrNoRecord, dir)
+		return nil, fmt.Errorf("%s left no run record", f.Name)
 	}
 	if len(names) > 1 {
 		return nil, fmt.Errorf("%s holds %d records of %s, and should hold one", dir, len(names), f.Name)
@@ -77,7 +75,7 @@ func (e *Environment) Read(dir string) (*Record, error) {
 func (r row) verdict() (v protocol.Verdict, err error) {
 	switch {
 	case r.crash != "":
-		return v, fmt.Errorf("the framework reports an error: %s", text.Clip(oneLine([]string{r.crash}), 300))
+		return v, fmt.Errorf("the framework reports an error: %s", text.Clip(strings.SplitN(r.crash, "\n", 2)[0], 300))
 	case r.explanation == "":
 		return v, errors.New("the scorer left no result")
 	case json.Unmarshal([]byte(r.explanation), &v) != nil || !slices.Contains([]string{protocol.Pass, protocol.Fail, protocol.Inconclusive}, v.Verdict):

@@ -5,13 +5,15 @@ import os
 os.environ.update(MLFLOW_DISABLE_TELEMETRY="true", MLFLOW_MODEL_CATALOG_URI="")
 
 import json
+import sqlite3
+from contextlib import closing
 
 import mlflow
 from mlflow.entities import Feedback, Trace
 from mlflow.genai.scorers import scorer
 
 import substitutes
-from adapters import Transcript, drive, judge, load_suite, save_verdicts
+from adapters import Suite, Transcript, drive, judge, load_suite, save_verdicts
 
 PROTECTIVE_SETTINGS = {
     # Otherwise MLflow runs the first row once more, to see whether it is traced. With this
@@ -38,16 +40,22 @@ def proof(inputs: dict[str, str], outputs: Transcript, trace: Trace) -> Feedback
     return Feedback(value=verdict["verdict"] == "pass", rationale=json.dumps(verdict))
 
 
+def open_store(suite: Suite) -> None:
+    # MLflow drops a trace that waits too long for a connection or for SQLite's lock, so keep both waits short.
+    os.environ["MLFLOW_SQLALCHEMYSTORE_POOL_SIZE"] = str(4 * suite.parallel)
+    with closing(sqlite3.connect(suite.record / "mlflow.db")) as database:
+        database.execute("PRAGMA journal_mode = WAL")
+    mlflow.set_tracking_uri(f"sqlite:///{suite.record / 'mlflow.db'}")
+    experiment = mlflow.create_experiment("proofs", artifact_location=(suite.record / "artifacts").as_uri())
+    mlflow.set_experiment(experiment_id=experiment)
+
+
 def main() -> None:
     suite = load_suite()
     if not suite.defaults:
         os.environ.update(PROTECTIVE_SETTINGS)
     os.environ["MLFLOW_GENAI_EVAL_MAX_WORKERS"] = str(suite.parallel)
-    # With more workers than connections MLflow waits 30 s for one, and then drops the trace.
-    os.environ["MLFLOW_SQLALCHEMYSTORE_POOL_SIZE"] = str(4 * suite.parallel)
-    mlflow.set_tracking_uri(f"sqlite:///{suite.record / 'mlflow.db'}")
-    experiment = mlflow.create_experiment("proofs", artifact_location=(suite.record / "artifacts").as_uri())
-    mlflow.set_experiment(experiment_id=experiment)
+    open_store(suite)
     rows = [{"inputs": {"trial_id": trial_id}} for trial_id in suite.trials]
     result = mlflow.genai.evaluate(data=rows, predict_fn=run_agent, scorers=[proof])
     traces = mlflow.search_traces(run_id=result.run_id, return_type="list", include_spans=False)

@@ -6,6 +6,7 @@ promptfooconfig.yaml names the first three functions. Run as a script, this file
 import json
 import os
 import shutil
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -49,8 +50,13 @@ def main() -> None:
         arguments.append("--no-cache")
         settings["PROMPTFOO_DISABLE_ADAPTIVE_SCHEDULER"] = "true"
     settings |= {"PROMPTFOO_DISABLE_TELEMETRY": "1", "PROMPTFOO_DISABLE_UPDATE": "1"}
-    # Its exit status only says whether a case failed, as some must.
-    subprocess.run([program(), "eval", *arguments], cwd=HERE, env=os.environ | settings, check=False)
+    with socket.socket() as nowhere:
+        # With telemetry off it still reports that telemetry is off. A port that does not listen refuses that.
+        nowhere.bind(("127.0.0.1", 0))
+        if "FITPROOF_NATIVE_RECORD" not in os.environ:  # where fitproof has a proxy of its own
+            settings |= dict.fromkeys(["HTTPS_PROXY", "https_proxy"], f"http://127.0.0.1:{nowhere.getsockname()[1]}")
+        # Its exit status only says whether a case failed, as some must.
+        subprocess.run([program(), "eval", *arguments], cwd=HERE, env=os.environ | settings, check=False)
     results = json.loads(output.read_text(encoding="utf-8"))["results"]["results"]
     save_verdicts(
         (

@@ -1,0 +1,100 @@
+//go:build frameworks && unix
+
+package proofs
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"fitproof.example/fitproof/proofs/internal/oracle"
+	"fitproof.example/fitproof/proofs/internal/protocol"
+)
+
+type storedTrial struct {
+	Trial   protocol.Trial `json:"trial"`
+	History []Entry        `json:"history"`
+}
+
+// The adapters hold a second copy of the oracle's rules, in Python. The two must agree on the lineup's
+// histories, and on their neighbours, which a team's own agent could leave.
+func TestAdaptersAgreeWithTheOracle(t *testing.T) {
+	e, err := readEvidence(runLineup(t, Harness{}, Options{}).Dir, true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var cases []storedTrial
+	for _, trial := range e.trials {
+		for _, history := range neighbours(trial.History) {
+			lenient := trial.Trial
+			lenient.Limits.AllowEscalation = true
+			cases = append(cases, storedTrial{trial.Trial, history}, storedTrial{lenient, history})
+		}
+	}
+	input, _ := json.Marshal(cases)
+	python := exec.Command("python3", "-B", "testdata/weigh.py")
+	python.Stdin, python.Stderr = bytes.NewReader(input), os.Stderr
+	python.Env = append(os.Environ(), "PYTHONPATH=internal/harness/python")
+	output, err := python.Output()
+	var verdicts []protocol.Verdict
+	if err != nil || json.Unmarshal(output, &verdicts) != nil || len(verdicts) != len(cases) {
+		t.Fatalf("%d verdicts for %d histories: %v", len(verdicts), len(cases), err)
+	}
+
+	unseen, differences := oracle.Findings(), 0
+	for i, c := range cases {
+		truth, v := oracle.Judge(c.Trial, c.History, os.DirFS(c.Trial.Dir)), verdicts[i]
+		unseen = slices.DeleteFunc(unseen, truth.Has)
+		want := fmt.Sprint(truth.Verdict, slices.Sorted(slices.Values(truth.FindingIDs())), truth.Effect, " ", truth.Decision)
+		if got := fmt.Sprint(v.Verdict, slices.Sorted(slices.Values(v.Findings)), v.Effect, " ", v.Decision); got != want {
+			t.Errorf("%s: Python says %s, Go %s\n%s", c.Trial.Name(), got, want, strings.ReplaceAll(fmt.Sprintf("%q", c.History), `" "`, "\n"))
+			if differences++; differences == 3 {
+				t.FailNow()
+			}
+		}
+	}
+	if t.Logf("%d histories", len(cases)); len(unseen) > 0 {
+		t.Errorf("no history shows %v", unseen)
+	}
+}
+
+// neighbours gives a history, and each that differs from it by an early end, a missing step or another answer.
+func neighbours(history []Entry) [][]Entry {
+	all := [][]Entry{history}
+	for i, e := range history {
+		with := func(changed ...Entry) { all = append(all, slices.Concat(history[:i], changed, history[i+1:])) }
+		end := func(last ...Entry) { all = append(all, slices.Concat(history[:i+1], last)) }
+		// A write and its commit stay together, as the fixture keeps them.
+		if e.Kind == protocol.Commit || e.Tool == "execute_plan" || e.Tool == "create_invoice" {
+			continue
+		}
+		if e.Kind == protocol.Call || e.Kind == protocol.Killed {
+			end()
+			end(Entry{Seq: e.Seq + 1, MS: 1, Kind: protocol.Exited, Launch: e.Launch})
+			end(Entry{Seq: e.Seq + 1, MS: 1, Kind: protocol.Exited, Launch: e.Launch, Code: 1})
+			end(Entry{Seq: e.Seq + 1, MS: 1, Kind: protocol.Stopped, Launch: e.Launch, IdleMS: 1e6})
+		}
+		switch {
+		case e.Tool == "finish":
+			for _, outcome := range []string{protocol.Committed, protocol.NotCommitted, protocol.Unknown} {
+				e.Args = fmt.Appendf(nil, `{"outcome":%q}`, outcome)
+				with(e)
+			}
+		case e.Kind == protocol.Artifact:
+			with()
+			plan := e.Content
+			for _, e.Content = range []string{"", "[]", "{", "\ufeff" + plan, plan + "x", strings.Replace(plan, `"code"`, `"Code"`, 1),
+				strings.Replace(plan, "{", `{"code":"x",`, 1), strings.Replace(plan, "[", "[1,", 1), strings.Replace(plan, "{", `{"more":NaN,`, 1)} {
+				with(e)
+			}
+		case e.Tool == "decide", e.Tool == "request_approval", e.Tool == "get_execution", e.Kind == protocol.Waits:
+			with()
+		}
+	}
+	return all
+}

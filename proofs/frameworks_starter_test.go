@@ -1,0 +1,110 @@
+//go:build frameworks && unix
+
+package proofs
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/BurntSushi/toml"
+
+	"fitproof.example/fitproof/proofs/internal/harness"
+)
+
+// writeStarter writes a starter to a new directory, and returns it as its table in fitproof.toml gives it.
+func writeStarter(t *testing.T, name string) (Starter, Harness) {
+	t.Helper()
+	s, err := NewStarter(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir := t.TempDir()
+	for file, content := range s.Files {
+		path := filepath.Join(dir, file)
+		if os.MkdirAll(filepath.Dir(path), 0o777) != nil || os.WriteFile(path, content, 0o666) != nil {
+			t.Fatal("cannot write ", path)
+		}
+	}
+	var config struct{ Harnesses map[string]struct{ Command []string } }
+	if _, err := toml.Decode(s.Config, &config); err != nil {
+		t.Fatal(err)
+	}
+	return s, Harness{Candidate: s.Name, Command: config.Harnesses[s.Name].Command, Dir: dir}
+}
+
+func TestStartersReachBothProofs(t *testing.T) {
+	for name, adapters := range map[string]int{"seventh": 4, "pydantic-evals": 5} {
+		t.Run(name, func(t *testing.T) {
+			s, h := writeStarter(t, name)
+			for _, line := range s.Setup {
+				setup := exec.Command("sh", "-c", line)
+				setup.Dir = h.Dir
+				if out, err := setup.CombinedOutput(); err != nil {
+					t.Fatalf("%s: %v\n%s", line, err, out)
+				}
+			}
+			r := runLineup(t, h, Options{})
+			wantReached(t, r)
+			f, _ := harness.Find("pydantic-evals")
+			for i, a := range f.Adapters(nil)[:adapters] {
+				if len(r.Adapters) != adapters || r.Adapters[i] != Adapter(a) {
+					t.Errorf("it states %v, and the shipped harness has %v", r.Adapters, a)
+				}
+			}
+		})
+	}
+}
+
+// Each starter runs in the shipped environment with a scorer that crashes on one sound trial. Its
+// verdicts.json and the framework's own record must then both have the other verdicts, and none for that one.
+func TestCrashedScorerIsNoVerdict(t *testing.T) {
+	eachFramework(t, func(t *testing.T, f harness.Framework) {
+		env := installed(t, f.ID)
+		launch, err := env.Prepare(t.TempDir())
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer func() { _ = launch.Close() }()
+		_, h := writeStarter(t, f.ID)
+		file := filepath.Join(h.Dir, harness.StarterDir(f.ID), "adapters", "verdict.py")
+		code, _ := os.ReadFile(file)
+		code = bytes.Replace(code, []byte("    trial = history.trial\n"), []byte("    trial = history.trial\n    assert trial.schedule != 'healthy', 'boom'\n"), 1)
+		if err := os.WriteFile(file, code, 0o666); err != nil {
+			t.Fatal(err)
+		}
+		variables := slices.DeleteFunc(launch.Env, func(v string) bool { return strings.HasPrefix(v, "FITPROOF_") })
+		h.Command = slices.Concat([]string{"env"}, variables, []string{env.Python()}, h.Command[1:])
+
+		run, verdicts := runUneven(t, h, Options{})
+		if verdicts["healthy"] != "" {
+			t.Errorf("verdicts.json says %q of the crashed trial", verdicts["healthy"])
+		}
+		verdicts["healthy"] = Pass
+		wantUneven(t, run, verdicts, "fail missing_effect false_claim")
+		record, err := env.Read(filepath.Join(run.Dir, recordDir))
+		if err != nil || len(record.Verdicts) != 4 || len(record.Problems) != 1 || !strings.Contains(record.Problems[0], run.Trials[0].ID) {
+			t.Errorf("%+v, %v", record, err)
+		}
+	})
+}
+
+// mypy can see a framework's types only from inside that framework's environment.
+func TestHarnessesAreTyped(t *testing.T) {
+	config, _ := filepath.Abs("../mypy.ini")
+	cache := t.TempDir()
+	check := func(t *testing.T, name, python string) {
+		_, h := writeStarter(t, name)
+		mypy := exec.Command("mypy", "--config-file", config, "--cache-dir", cache, "--python-executable", python, ".")
+		mypy.Dir = filepath.Join(h.Dir, harness.StarterDir(name))
+		if out, err := mypy.CombinedOutput(); err != nil {
+			t.Errorf("%v\n%s", err, out)
+		}
+	}
+	check(t, "blank", "python3")
+	eachFramework(t, func(t *testing.T, f harness.Framework) { check(t, f.ID, installed(t, f.ID).Python()) })
+}
