@@ -3,6 +3,7 @@ package proofs
 import (
 	"path"
 
+	"fitproof.example/fitproof/internal/text"
 	"fitproof.example/fitproof/proofs/internal/harness"
 )
 
@@ -16,6 +17,9 @@ type Starter struct {
 
 // NewStarter gives a copy of a framework's shipped harness or, for any other name, a blank harness.
 func NewStarter(name string) (Starter, error) {
+	if id := text.ID(name); id == Builtin || id == Custom {
+		return Starter{}, &text.Error{Cause: "the name " + id + " is taken", Next: "give your harness another"}
+	}
 	files, err := harness.Starter(name)
 	if err != nil {
 		return Starter{}, err

@@ -1,4 +1,4 @@
-"""An agent with two faults: it makes one invoice however many are asked for, and writes its artifact only after a wait."""
+"""An agent with two faults: it makes one invoice whatever the count, and writes its artifact only after a wait."""
 
 import json
 import os
