@@ -2,17 +2,12 @@ package scenario
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"net/http"
-	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
-
-	"golang.org/x/net/http/httpguts"
 
 	"fitproof.example/fitproof/internal/agent"
 	"fitproof.example/fitproof/internal/text"
@@ -26,14 +21,15 @@ const (
 	stateVariable = "FITPROOF_STATE"
 	portVariable  = "FITPROOF_PORT"
 	portMark      = "${" + portVariable + "}"
+	anyPort       = "0" // stands for portMark in an endpoint, until a trial chooses one
 )
 
 // test is a scenario with its agent and tools settled.
 type test struct {
 	*spec.Scenario
 	fn       Func
-	endpoint agent.Endpoint // its URL may still hold portMark
-	command  []string       // runs once a turn or, if there is an endpoint, serves it
+	endpoint agent.Endpoint
+	command  []string // runs once a turn or, if there is an endpoint, serves it
 	dir      string
 	timeout  time.Duration
 	tools    Tools // the target's
@@ -58,8 +54,20 @@ func (t *test) faults() []spec.Fault {
 // binder joins scenarios to a target, and collects the values that must not be shown.
 type binder struct {
 	Target
-	secrets    []string
+	header     http.Header // the target's
+	given      agent.Given
 	recordings map[string]*recorded
+}
+
+func newBinder(target Target) (_ *binder, err error) {
+	b := &binder{Target: target, recordings: map[string]*recorded{}}
+	method := yamlfile.Text{Value: target.Method}
+	if err := method.Choose("method", agent.Methods()); err != nil {
+		return nil, text.At("--method", 0, err)
+	}
+	b.Method = method.Value
+	b.header, err = b.given.Header(target.Headers)
+	return b, text.At("--header", 0, err)
 }
 
 func (b *binder) bind(s *spec.Scenario) (*test, error) {
@@ -141,87 +149,23 @@ func (b *binder) bindAgent(t *test) error {
 
 // bindEndpoint takes an address from a flag, or else from a line of the file.
 func (b *binder) bindEndpoint(t *test, written, flag string, line int) error {
-	address, err := b.expand(written, t.command != nil)
-	trial := strings.ReplaceAll(address, portMark, "1")
-	if err == nil {
-		err = agent.CheckURL(trial)
+	if t.command != nil {
+		written = strings.ReplaceAll(written, portMark, anyPort)
 	}
+	address, err := b.given.URL(written)
 	if err != nil {
 		return text.At(flag, line, err)
 	}
-	if u, _ := url.Parse(trial); u.User != nil || u.RawQuery != "" {
-		password, _ := u.User.Password()
-		b.hide(password)
-		for name, values := range u.Query() {
-			if agent.SecretName(name) {
-				b.hide(values...)
+	header := b.header.Clone()
+	for _, name := range slices.Sorted(maps.Keys(t.Agent.Headers)) {
+		if value := t.Agent.Headers[name]; header.Values(name) == nil {
+			one, err := b.given.Header([]string{name + "=" + value.Value})
+			if err != nil {
+				return text.At("", value.Line, err)
 			}
+			maps.Copy(header, one)
 		}
 	}
-	t.endpoint = agent.Endpoint{URL: address, Method: cmp.Or(b.Method, t.Agent.Method.Value), Header: http.Header{}, Timeout: t.timeout}
-	return b.bindHeaders(t)
-}
-
-func (b *binder) bindHeaders(t *test) error {
-	headers := spec.Headers{}
-	maps.Copy(headers, t.Agent.Headers)
-	for _, pair := range b.Headers {
-		at := strings.IndexAny(pair, "=:")
-		if at < 0 {
-			return &text.Error{File: "--header", Cause: "a header has no value", Next: "write name=value"}
-		}
-		headers[text.ID(pair[:at])] = yamlfile.Text{Value: pair[at+1:]}
-	}
-	for _, name := range slices.Sorted(maps.Keys(headers)) {
-		value, err := b.expand(headers[name].Value, false)
-		if err == nil && !httpguts.ValidHeaderFieldName(name) {
-			err = &text.Error{Cause: "a header's name is not valid", Next: "use letters, digits and hyphens"}
-		} else if err == nil && !httpguts.ValidHeaderFieldValue(value) {
-			err = &text.Error{Cause: fmt.Sprintf("the header %s holds a control character", name), Next: "remove it"}
-		}
-		if line := headers[name].Line; err != nil && line > 0 {
-			return text.At("", line, err)
-		} else if err != nil {
-			return text.At("--header", 0, err)
-		}
-		if words := strings.Fields(value); len(words) > 0 && (agent.SecretName(name) || name == "cookie") {
-			b.hide(value, words[len(words)-1]) // the token without "Bearer" too
-		}
-		t.endpoint.Header.Set(name, value)
-	}
+	t.endpoint = agent.Endpoint{URL: address, Method: cmp.Or(b.Method, t.Agent.Method.Value), Header: header, Timeout: t.timeout}
 	return nil
-}
-
-// expand replaces each ${VAR}. The port of an agent that fitproof serves is left for each trial to choose.
-func (b *binder) expand(s string, served bool) (string, error) {
-	var out strings.Builder
-	for {
-		before, rest, found := strings.Cut(s, "${")
-		out.WriteString(before)
-		if !found {
-			return strings.TrimSpace(out.String()), nil
-		}
-		name, after, closed := strings.Cut(rest, "}")
-		value, set := os.LookupEnv(name)
-		switch {
-		case !closed:
-			return "", &text.Error{Cause: `"${" is never closed`, Next: "write ${NAME}"}
-		case served && name == portVariable:
-			value = portMark
-		case !set:
-			return "", &text.Error{Cause: fmt.Sprintf("the variable %s is not set", text.Clip(name, 60)), Next: "export it"}
-		default:
-			b.hide(strings.TrimSpace(value))
-		}
-		out.WriteString(value)
-		s = after
-	}
-}
-
-func (b *binder) hide(values ...string) {
-	for _, value := range values {
-		if !slices.Contains(b.secrets, value) {
-			b.secrets = append(b.secrets, value)
-		}
-	}
 }

@@ -24,10 +24,11 @@ type driver struct {
 	run      *run
 	toolsURL string
 	env      []string
-	port     string // chosen for a served agent, unless its endpoint fixes one
-	address  string // where a served agent listens
-	process  atomic.Pointer[agent.Process]
-	log      *agent.Log
+
+	// Of an agent that fitproof serves:
+	port, address, servedURL string
+	process                  atomic.Pointer[agent.Process]
+	log                      *agent.Log
 }
 
 // prepare gives an agent that fitproof starts its state directory and its port.
@@ -35,38 +36,41 @@ func (d *driver) prepare() (cleanUp func(), err error) {
 	if d.command == nil {
 		return func() {}, nil
 	}
-	state, err := os.MkdirTemp("", "fitproof-state-")
-	if err != nil {
-		return nil, err
-	}
-	d.env = []string{stateVariable + "=" + state}
 	leave := func() {}
 	if d.endpoint.URL != "" {
-		if strings.Contains(d.endpoint.URL, portMark) {
-			d.port, err = freePort()
-			d.env = append(d.env, portVariable+"="+d.port, "PORT="+d.port)
+		if leave, err = d.takePort(); err != nil {
+			return nil, err
 		}
-		u, _ := url.Parse(strings.ReplaceAll(d.endpoint.URL, portMark, d.port))
-		port := cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
-		d.address, leave = net.JoinHostPort(u.Hostname(), port), d.run.occupy("port "+port)
 	}
-	cleanUp = func() {
+	state, err := os.MkdirTemp("", "fitproof-state-")
+	if err != nil {
+		leave()
+		return nil, err
+	}
+	d.env = append(d.env, stateVariable+"="+state)
+	return func() {
 		d.kill()
 		leave()
 		_ = os.RemoveAll(state)
-	}
-	if err != nil {
-		cleanUp()
-	}
-	return cleanUp, err
+	}, nil
 }
 
-func freePort() (string, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
+// takePort chooses a free port, or waits for other trials to be done with the one that the endpoint names.
+func (d *driver) takePort() (leave func(), err error) {
+	u, _ := url.Parse(d.endpoint.URL) // it was checked on loading
+	d.port = cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
+	if d.port == anyPort {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			return nil, err
+		}
+		d.port = strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
+		_ = listener.Close()
+		u.Host = net.JoinHostPort(u.Hostname(), d.port)
 	}
-	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port), listener.Close()
+	d.servedURL, d.address = u.String(), net.JoinHostPort(u.Hostname(), d.port)
+	d.env = append(d.env, portVariable+"="+d.port, "PORT="+d.port)
+	return d.run.occupy("port " + d.port), nil
 }
 
 // kill ends a served agent and all that it started. The next turn starts another.
@@ -88,7 +92,7 @@ func (d *driver) serve(ctx context.Context) error {
 	}
 	command := make([]string, len(d.command))
 	for i, word := range d.command {
-		command[i] = strings.ReplaceAll(word, portMark, cmp.Or(d.port, portMark))
+		command[i] = strings.ReplaceAll(word, portMark, d.port)
 	}
 	d.log = agent.NewLog(io.Discard, d.run.secrets)
 	p, err := d.start(agent.Spec{Command: command, Dir: d.dir, Env: agent.Environment(d.toolsURL, d.env...), Stdout: d.log, Stderr: d.log})
@@ -138,7 +142,7 @@ func (d *driver) say(ctx context.Context, messages []agent.Message) (agent.Reply
 		}
 	}
 	p := d.process.Load()
-	endpoint.URL = strings.ReplaceAll(endpoint.URL, portMark, d.port)
+	endpoint.URL = d.servedURL
 	reply, err := endpoint.Say(ctx, turn)
 	if err != nil && p != nil {
 		select {

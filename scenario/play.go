@@ -142,7 +142,7 @@ func (p *player) recordSilence(step *spec.Step, err error) {
 
 func (p *player) addUp(reply agent.Reply, calls match.Calls) {
 	p.calls.Made, p.calls.Claimed = append(p.calls.Made, calls.Made...), append(p.calls.Claimed, calls.Claimed...)
-	p.calls.Unknown = p.calls.Unknown || calls.Unknown
+	p.calls.Served, p.calls.Unknown = calls.Served, p.calls.Unknown || calls.Unknown
 	if reply.Cost != nil {
 		p.spent.Value.Add(p.spent.Value, reply.Cost)
 	} else if p.spent.Missing == "" {

@@ -236,6 +236,25 @@ func TestTestReportsAllThatDoesNotPass(t *testing.T) {
 	}
 }
 
+func TestAnEndpointFindsItsToolsInAHeader(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		reply, _ := refunder(false)(r.Context(), scenario.Request{ToolsURL: r.Header.Get("X-Fitproof-Url")})
+		_ = json.NewEncoder(w).Encode(reply)
+	}))
+	defer server.Close()
+	if report := play(t, scenario.Target{Endpoint: server.URL}, scenario.Options{}, "../examples/refund/refund.yaml"); report.Passed != 1 {
+		t.Errorf("got %v", report.Tests[0].Findings)
+	}
+}
+
+func TestAServedAgentIsNotMistakenForWhatAlreadyListens(t *testing.T) {
+	stale, requests := endpoint(t, `{"content": "hi"}`)
+	path := file(t, fmt.Sprintf("agent: {serve: [%q], endpoint: %q}\nsteps: {user: hi}", os.Args[0], stale.Endpoint))
+	if report := play(t, scenario.Target{}, scenario.Options{}, path); report.Inconclusive != 1 || len(*requests) != 0 {
+		t.Errorf("got %+v", report)
+	}
+}
+
 // staging stands for a team's own tools behind the recording proxy.
 type staging struct{ events []string }
 

@@ -73,6 +73,7 @@ func (s *stage) settle(reply agent.Reply) (calls match.Calls, seen []world.Seen)
 		return match.Calls{Made: reply.ToolCalls, Unknown: reply.Plain}, nil
 	}
 	seen = s.injector.Settle()
+	calls.Served, calls.Unknown = s.served, reply.Plain && s.served != nil // behind a proxy, any tool may be served
 	for _, call := range seen {
 		calls.Made = append(calls.Made, agent.ToolCall{Name: call.Tool, Args: call.Args})
 	}

@@ -14,10 +14,8 @@ import (
 	"fitproof.example/fitproof/internal/agent"
 	"fitproof.example/fitproof/internal/isolate"
 	"fitproof.example/fitproof/internal/judge"
-	"fitproof.example/fitproof/internal/text"
 	"fitproof.example/fitproof/internal/world"
 	"fitproof.example/fitproof/scenario/internal/spec"
-	"fitproof.example/fitproof/scenario/internal/yamlfile"
 )
 
 // Target overrides what the files say of the agent and its tools. Its zero value overrides nothing.
@@ -49,13 +47,12 @@ func Load(target Target, paths ...string) (*Suite, error) {
 	if len(paths) == 0 {
 		return nil, errors.New("no tests; name a scenario file or a directory")
 	}
-	method := yamlfile.Text{Value: target.Method}
-	if err := method.Choose("method", agent.Methods()); err != nil {
-		return nil, text.At("--method", 0, err)
+	b, err := newBinder(target)
+	if err != nil {
+		return nil, err
 	}
-	target.Method = method.Value
-	suite, b := &Suite{}, &binder{Target: target, recordings: map[string]*recorded{}}
-	err := spec.Load(paths, func(s *spec.Scenario) error {
+	suite := &Suite{}
+	err = spec.Load(paths, func(s *spec.Scenario) error {
 		t, err := b.bind(s)
 		suite.tests = append(suite.tests, t)
 		return err
@@ -63,7 +60,7 @@ func Load(target Target, paths ...string) (*Suite, error) {
 	if err != nil {
 		return nil, err
 	}
-	suite.secrets = agent.SecretsIn(os.Environ()).With(b.secrets...)
+	suite.secrets = agent.SecretsIn(os.Environ()).With(b.given.Secrets...)
 	return suite, nil
 }
 

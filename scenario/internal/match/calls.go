@@ -1,6 +1,7 @@
 package match
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -59,7 +60,8 @@ func (c Call) String() string {
 type Calls struct {
 	Made    []agent.ToolCall // those that the tools received, and those reported for tools that fitproof does not serve
 	Claimed []agent.ToolCall // those reported for tools that fitproof serves, which prove nothing
-	Unknown bool             // a reply was plain text, and no tools were watched
+	Served  []string         // the tools that fitproof is known to serve
+	Unknown bool             // a reply was plain text, which shows no calls to any other tool
 }
 
 func (c Calls) String() string {
@@ -90,22 +92,28 @@ func (e *Effects) Calls(calls Calls) []Result {
 	if len(e.ToolCalls)+len(e.Forbidden) == 0 && e.Order.Value != "exact" {
 		return nil
 	}
-	got, results := calls.String(), e.expectedCalls(calls.Made)
+	got, results := calls.String(), e.expectedCalls(calls)
 	for _, tool := range e.Forbidden {
 		name := strings.TrimSpace(tool.Value)
 		r := Result{Matcher: "forbidden_tools", Line: tool.Line, Expected: "no call to " + name}
-		results = append(results, r.holds(!called(calls.Made, name) && !called(calls.Claimed, name), ""))
-	}
-	for i, r := range results {
-		results[i].Got = got
-		if calls.Unknown && (r.Matcher == "tool_calls" || r.Verdict == Pass) {
-			results[i] = r.undecided(`a reply in plain text reports no calls; answer in JSON with "tool_calls", or give the test a world`)
+		if r = r.holds(!called(calls.Made, name) && !called(calls.Claimed, name), ""); r.Verdict == Pass && calls.hide(name) {
+			r = r.undecided(unreported)
 		}
+		results = append(results, r)
+	}
+	for i := range results {
+		results[i].Got = cmp.Or(results[i].Got, got)
 	}
 	return results
 }
 
-func (e *Effects) expectedCalls(made []agent.ToolCall) []Result {
+const unreported = `a reply in plain text reports no calls; answer in JSON with "tool_calls", or put the tool in a world`
+
+// hide reports whether a call to the tool could have gone unseen.
+func (c Calls) hide(tool string) bool { return c.Unknown && !slices.Contains(c.Served, tool) }
+
+func (e *Effects) expectedCalls(calls Calls) []Result {
+	made := calls.Made
 	var wanted []Call
 	for _, c := range e.ToolCalls {
 		wanted = append(wanted, slices.Repeat([]Call{c}, c.copies())...)
@@ -122,12 +130,28 @@ func (e *Effects) expectedCalls(made []agent.ToolCall) []Result {
 		} else if !ok && len(accepted(c, made)) > 0 {
 			r.Expected = "one more call to " + c.String()
 		}
-		results = append(results, r.holds(ok, ""))
+		if r = r.holds(ok, ""); calls.hide(c.Name.Value) {
+			r = r.undecided(unreported)
+		}
+		results = append(results, r)
 	}
 	if e.Order.Value == "exact" || e.Order.Value == "in_order" {
-		results = append(results, e.ordered(wanted, made))
+		results = append(results, calls.doubtOrder(wanted, e.ordered(wanted, made)))
 	}
 	return results
+}
+
+// doubtOrder withdraws a verdict on order that the calls cannot support.
+func (c Calls) doubtOrder(wanted []Call, r Result) Result {
+	served := func(call Call) bool { return slices.Contains(c.Served, call.Name.Value) }
+	others := slices.ContainsFunc(wanted, func(call Call) bool { return !served(call) })
+	switch {
+	case c.Unknown && (others || c.Served == nil):
+		return r.undecided(unreported)
+	case others && slices.ContainsFunc(wanted, served):
+		return r.undecided("nothing shows the order between the world's tools and those that the agent only reports")
+	}
+	return r
 }
 
 func (e *Effects) ordered(wanted []Call, made []agent.ToolCall) Result {

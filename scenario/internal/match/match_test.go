@@ -112,8 +112,26 @@ func TestCouldNotTell(t *testing.T) {
 			wantVerdict(t, expect, body, Inconclusive)
 		})
 	}
-	if results := expectation(t, "forbidden_tools: f").Calls(Calls{Unknown: true}); verdictOf(results) != Inconclusive {
-		t.Errorf("plain text: got %+v", results)
+}
+
+func TestCallsThatCannotBeSeen(t *testing.T) {
+	made := []agent.ToolCall{{Name: "served", Args: &exact.Value{}}, {Name: "own", Args: &exact.Value{}}}
+	plainText, reported := Calls{Made: made[:1], Served: []string{"served", "idle"}, Unknown: true}, Calls{Made: made, Served: []string{"served"}}
+	for _, c := range []struct {
+		calls        Calls
+		expect, want string
+	}{
+		{plainText, "{tool_calls: served, tool_calls_order: exact, forbidden_tools: idle}", Pass},
+		{plainText, "tool_calls: idle", Fail},
+		{plainText, "tool_calls: own", Inconclusive},
+		{plainText, "forbidden_tools: own", Inconclusive},
+		{Calls{Unknown: true}, "{tool_calls: [], tool_calls_order: exact}", Inconclusive},
+		{reported, "tool_calls: [own, served]", Pass},
+		{reported, "{tool_calls: [served, own], tool_calls_order: in_order}", Inconclusive},
+	} {
+		if results := expectation(t, c.expect).Calls(c.calls); verdictOf(results) != c.want {
+			t.Errorf("%s: want %s, got %+v", c.expect, c.want, results)
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"fmt"
+	"runtime"
 	"runtime/metrics"
 	"time"
 
@@ -14,7 +15,7 @@ const (
 	maxSteps       = 5_000_000
 	maxTime        = 10 * time.Second
 	maxGrowth      = 128 << 20 // bytes of heap
-	maxItems       = 2_000_000 // in a range, a repeated list or string, the state or a result
+	maxItems       = 1_000_000 // in a range, a repeated list or string, the state or a result
 	maxDataBytes   = 32 << 20  // of text in the state or a result
 	maxScriptBytes = 1 << 20
 )
@@ -34,12 +35,21 @@ func limitedThread() *starlark.Thread {
 		case elapsed > maxTime:
 			thread.Cancel(fmt.Sprintf("the code was stopped at the limit of %v", maxTime))
 		case elapsed-looked > time.Millisecond:
-			if looked = elapsed; heapBytes() > heap+maxGrowth {
+			if looked = elapsed; holdsMoreThan(heap + maxGrowth) {
 				thread.Cancel(fmt.Sprintf("the code was stopped at the limit of %d MiB of memory", maxGrowth>>20))
 			}
 		}
 	}
 	return thread
+}
+
+// holdsMoreThan collects before it says yes, since garbage is no growth.
+func holdsMoreThan(limit uint64) bool {
+	if heapBytes() <= limit {
+		return false
+	}
+	runtime.GC()
+	return heapBytes() > limit
 }
 
 func heapBytes() uint64 {
