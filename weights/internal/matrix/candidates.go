@@ -13,7 +13,7 @@ func (r *reader) joinCandidates(lists []*sheet) (matrices, rest []*sheet) {
 	var runs [][]*sheet
 	for _, list := range lists {
 		corner := list.table.rows[0][0].text
-		if len(list.candidates) == 0 || namesCandidates(corner) {
+		if len(list.candidates) == 0 || namesCandidates(corner) || len(runs) > maxTables {
 			rest = append(rest, list)
 			continue
 		}

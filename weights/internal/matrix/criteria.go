@@ -46,6 +46,9 @@ type group struct {
 // gather sorts the rows and reads the weights.
 func (r *reader) gather(s *sheet) (*grid, error) {
 	g := &grid{sheet: s, unit: big.NewRat(1, 1)}
+	if len(s.rows) > maxRows {
+		return nil, refuse(s.line, "if they are the candidates, say so with --candidates", "%d criteria is past the limit of %d", len(s.rows), maxRows)
+	}
 	if r.Weights == "none" {
 		for i := range s.rows {
 			s.rows[i].weight = cell{}

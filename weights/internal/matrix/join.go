@@ -118,16 +118,9 @@ func (r *reader) mentionsWeightsOrTotals(t *table) bool {
 
 // absorbs adds a later table to s if it is a further section of it, or its scores multiplied out.
 func (r *reader) absorbs(s, later *sheet, lists []*sheet) bool {
-	order := make([]int, len(later.candidates))
-	for i, name := range s.candidates {
-		if len(order) != len(s.candidates) {
-			return false
-		}
-		if order[i] = i; key(later.candidates[i]) != key(name) {
-			if order[i] = match(name, later.candidates); order[i] < 0 {
-				return false
-			}
-		}
+	order := s.columnsIn(later)
+	if order == nil {
+		return false
 	}
 	find, shared, criteria := s.finder(), 0, 0
 	for _, w := range later.rows {
@@ -140,8 +133,6 @@ func (r *reader) absorbs(s, later *sheet, lists []*sheet) bool {
 	}
 	weighted := s.weighted() || len(r.weightLists(s, lists)) > 0
 	switch {
-	case len(order) == 0:
-		return false
 	case shared == criteria && weighted && !mentions(s.heading, weightedWords) && mentions(later.heading, weightedWords),
 		shared == criteria && r.multipliesOut(s, later, order, lists),
 		r.chosen(later) && weighted && !later.weighted() && r.hasTotals(later) && len(r.weightLists(later, lists)) == 0:
@@ -196,4 +187,21 @@ func (r *reader) multipliesOut(s, later *sheet, order []int, lists []*sheet) boo
 		}
 	}
 	return 4*agree > 3*all
+}
+
+// columnsIn finds each of the candidates in a later table, or returns nil if it has other candidates.
+func (s *sheet) columnsIn(later *sheet) []int {
+	if len(s.candidates) != len(later.candidates) {
+		return nil
+	}
+	var order []int
+	find, taken := finder(later.candidates), map[int]bool{-1: true}
+	for _, name := range s.candidates {
+		column := find(name)
+		if taken[column] {
+			return nil
+		}
+		order, taken[column] = append(order, column), true
+	}
+	return order
 }

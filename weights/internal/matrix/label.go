@@ -2,6 +2,7 @@ package matrix
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -64,27 +65,36 @@ func plainName(label string) string {
 	return name
 }
 
-// match finds the one name that a label in another table means: the same name, else the only
-// one that contains it word for word or is contained in it, as "Option A: Alder" and "Alder" do.
-func match(label string, names []string) int {
-	spaced := func(s string) string {
-		return " " + strings.Join(strings.FieldsFunc(strings.ToLower(s), func(r rune) bool {
-			return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '+' && r != '#'
-		}), " ") + " "
-	}
-	found, wanted, part := -1, key(label), spaced(label)
+// maxLooseMatch is the longest list in which names that differ are still compared, each with each.
+const maxLooseMatch = 200
+
+// finder returns a function that finds the one name that a label in another table means, or -1: the same
+// name, else the only one that contains it word for word or is contained in it, as "Option A: Alder" and "Alder" do.
+func finder(names []string) func(label string) int {
+	byKey := make(map[string]int, len(names))
+	var loose []string
 	for i, name := range names {
-		if key(name) == wanted {
+		byKey[key(name)] = i
+		if len(names) <= maxLooseMatch {
+			loose = append(loose, spaced(name))
+		}
+	}
+	return func(label string) int {
+		if i, ok := byKey[key(label)]; ok {
 			return i
 		}
-	}
-	for i, name := range names {
-		if name := spaced(name); strings.Contains(name, part) || strings.Contains(part, name) {
-			if found >= 0 {
-				return -1
-			}
-			found = i
+		part := spaced(label)
+		alike := func(name string) bool { return strings.Contains(name, part) || strings.Contains(part, name) }
+		if count(loose, alike) != 1 {
+			return -1
 		}
+		return slices.IndexFunc(loose, alike)
 	}
-	return found
+}
+
+// spaced is the words of a name, each with a space on both sides.
+func spaced(name string) string {
+	return " " + strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '+' && r != '#'
+	}), " ") + " "
 }

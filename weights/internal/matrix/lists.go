@@ -84,7 +84,7 @@ func (r *reader) addWeights(s *sheet, lists []*sheet) error {
 // addTotals takes totals from the lists that name the candidates.
 func (r *reader) addTotals(s *sheet, lists, matrices []*sheet) error {
 	picked := slices.ContainsFunc(lists, func(list *sheet) bool { return len(list.candidates) > 0 && r.chosen(list) })
-	from := map[string]*sheet{}
+	from, find := map[string]*sheet{}, finder(s.candidates)
 	for _, list := range lists {
 		// After --table, a list that follows some other matrix is that one's.
 		if len(list.candidates) == 0 || len(r.Tables) > 0 && !r.chosen(list) && (picked || !follows(list, s, matrices)) {
@@ -92,7 +92,7 @@ func (r *reader) addTotals(s *sheet, lists, matrices []*sheet) error {
 		}
 		at := make([]int, len(list.rows))
 		for i, w := range list.rows {
-			at[i] = match(w.name, s.candidates)
+			at[i] = find(w.name)
 		}
 		if slices.Max(at) < 0 {
 			continue

@@ -23,6 +23,7 @@ const (
 	MaxBytes  = 8 << 20
 	maxCells  = 1_000_000
 	maxTables = 500
+	maxRows   = 2000 // of criteria, headings and totals
 )
 
 // Options settle what a file leaves open. Each is named for its flag, and its zero value asks for detection.

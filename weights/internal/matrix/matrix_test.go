@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strconv"
 	"strings"
 	"testing"
@@ -184,30 +185,38 @@ func FuzzRead(f *testing.F) {
 	for _, s := range samples(f) {
 		f.Add(s.content, strings.HasSuffix(s.name, ".csv"), uint8(0))
 	}
-	f.Fuzz(func(t *testing.T, raw string, csv bool, choice uint8) {
-		content, err := text.Decode("m", []byte(raw))
-		if err != nil {
-			return
+	f.Fuzz(readOrRefuse)
+}
+
+// readOrRefuse wants any text to give an error, or a matrix that an evidence file can hold.
+func readOrRefuse(t *testing.T, raw string, csv bool, choice uint8) {
+	defer func() {
+		if failure := recover(); failure != nil {
+			t.Fatalf("%v with choice %d on:\n%s\n%s", failure, choice, raw, debug.Stack())
 		}
-		choices := []Options{
-			{}, {Candidates: "rows"}, {Candidates: "columns"}, {Weights: "none"}, {Cells: "weighted"}, {Totals: "percent"},
-			{Tables: []int{1, 2}}, {Ignore: []string{"Alder", "Weight"}}, {Decimal: "comma"}, {Total: "Fit"},
-		}
-		m, err := Read(map[bool]string{true: "m.csv", false: "m.md"}[csv], content, choices[int(choice)%len(choices)])
-		if err != nil {
-			return
-		}
-		if len(m.Criteria) == 0 || len(m.Candidates) == 0 || m.MaxLevel.Sign() <= 0 {
-			t.Fatalf("an empty matrix: %+v", m)
-		}
-		for _, c := range m.Candidates {
-			for i := range m.Criteria {
-				if level := c.Scores[i].Level; m.Criteria[i].Weight.Sign() < 0 || level != nil && (level.Sign() < 0 || level.Cmp(m.MaxLevel) > 0) {
-					t.Fatalf("out of range:\n%s", describe(m))
-				}
+	}()
+	content, err := text.Decode("m", []byte(raw))
+	if err != nil {
+		return
+	}
+	choices := []Options{
+		{}, {Candidates: "rows"}, {Candidates: "columns"}, {Weights: "none"}, {Cells: "weighted"}, {Totals: "percent"},
+		{Tables: []int{1, 2}}, {Ignore: []string{"Alder", "Weight"}}, {Decimal: "comma"}, {Total: "Fit"},
+	}
+	m, err := Read(map[bool]string{true: "m.csv", false: "m.md"}[csv], content, choices[int(choice)%len(choices)])
+	if err != nil {
+		return
+	}
+	if len(m.Criteria) == 0 || len(m.Candidates) == 0 || m.MaxLevel.Sign() <= 0 {
+		t.Fatalf("an empty matrix: %+v", m)
+	}
+	for _, c := range m.Candidates {
+		for i := range m.Criteria {
+			if level := c.Scores[i].Level; m.Criteria[i].Weight.Sign() < 0 || level != nil && (level.Sign() < 0 || level.Cmp(m.MaxLevel) > 0) {
+				t.Fatalf("out of range:\n%s", describe(m))
 			}
 		}
-	})
+	}
 }
 
 func BenchmarkRead(b *testing.B) {

@@ -87,11 +87,7 @@ func (r *reader) newSheet(t *table, list bool) *sheet {
 		case isWeight(label), isCeiling(label), isIndex(label), isRemark(label) && !r.allNumbers(t.body(j)), !r.holdsScores(t.body(j)):
 			t.note("Left out %s, which holds no candidate's scores.", quote(label))
 		case last >= 0 && r.isProduct(t, j, scores[last], weight):
-			owner := last
-			if i := match(productOwner(label), s.candidates); i >= 0 && products[i] < 0 {
-				owner = i
-			}
-			if products[owner] < 0 {
+			if owner := productOwner(label, s.candidates); products[owner] < 0 {
 				products[owner] = j
 				t.note("Columns of score × weight are not candidates; they are checked against the scores.")
 			} else {
@@ -183,7 +179,10 @@ func (r *reader) isProduct(t *table, column, score, weight int) bool {
 	if strings.HasPrefix(label, before+" ") && (mentions(label[len(before):], weightWords) || strings.Contains(label, "×")) {
 		return true
 	}
-	// Any other header needs the numbers to bear it out.
+	// A header that is merely like one needs the numbers to bear it out.
+	if !strings.HasPrefix(key(label), key(before)) && !isTotal(label) && !mentions(label, weightWords) {
+		return false
+	}
 	scaled := false
 	for _, row := range t.rows[1:] {
 		w, s, p := r.valueOf(row[weight]), r.valueOf(row[score]), r.valueOf(row[column])
@@ -194,14 +193,20 @@ func (r *reader) isProduct(t *table, column, score, weight int) bool {
 			scaled = scaled || p.Cmp(s) != 0
 		}
 	}
-	return scaled && (strings.HasPrefix(key(label), key(before)) || isTotal(label) || mentions(label, weightWords))
+	return scaled
 }
 
-// productOwner is the "Alder" of "Alder (weighted)".
-func productOwner(label string) string {
-	return strings.Join(slices.DeleteFunc(strings.Fields(label), func(word string) bool {
+// productOwner is the candidate that a header such as "Alder (weighted)" names, or else the last one.
+func productOwner(label string, candidates []string) int {
+	name := strings.Join(slices.DeleteFunc(strings.Fields(label), func(word string) bool {
 		return mentions(word, weightedWords, scoreWords)
 	}), " ")
+	if len(candidates) <= maxLooseMatch {
+		if i := finder(candidates)(name); i >= 0 {
+			return i
+		}
+	}
+	return len(candidates) - 1
 }
 
 // dropScoreSuffix turns "Alder score, Birch score" into "Alder, Birch".
@@ -217,36 +222,25 @@ func dropScoreSuffix(names []string) {
 	copy(names, short)
 }
 
-func (s *sheet) names() []string {
-	names := make([]string, len(s.rows))
+// finder returns a function that finds the row that a label means, by its name or its alias, or -1.
+func (s *sheet) finder() func(label string) int {
+	names, byAlias := make([]string, len(s.rows)), map[string]int{}
 	for i, w := range s.rows {
 		names[i] = w.name
-	}
-	return names
-}
-
-// finder returns a function that finds the row that a label means, or -1.
-func (s *sheet) finder() func(label string) int {
-	names, byKey := s.names(), map[string]int{}
-	for i, name := range names {
-		if alias, ok := s.aliases[key(s.rows[i].label.text)]; ok {
-			byKey[key(alias)] = i
+		if alias, ok := s.aliases[key(w.label.text)]; ok {
+			byAlias[key(alias)] = i
 		}
-		byKey[key(name)] = i
 	}
+	byName := finder(names)
 	return func(label string) int {
-		if i, ok := byKey[key(label)]; ok {
+		if i := byName(label); i >= 0 {
+			return i
+		} else if i, ok := byAlias[key(label)]; ok {
 			return i
 		}
-		if len(names) > maxLooseMatch {
-			return -1
-		}
-		return match(label, names)
+		return -1
 	}
 }
-
-// maxLooseMatch is the longest list in which names that differ are still compared, each with each.
-const maxLooseMatch = 200
 
 // matches counts the labels that name a row.
 func (s *sheet) matches(labels []cell) int {
