@@ -83,6 +83,8 @@ func TestBadConfig(t *testing.T) {
 		{`"mine"`, `"mine`, "c.toml:3: broken TOML"},
 		{`"mine"`, `“mine”`, `use plain " quotes`},
 		{`"mine"`, `"mien"`, `c.toml:3: unknown workload "mien"; did you mean "mine"?`},
+		{`= "mine"`, "=\u00a0\"mine\"", "c.toml:3: a no-break space"},
+		{"# A", "```toml\n#", "c.toml:1: a Markdown code fence"},
 		{"fit_bonus", "fitbonus", `c.toml:7: unknown key workloads.mine.fitbonus; did you mean "fit_bonus"?`},
 		{"[proofs]", "[proof.s]", `c.toml:10: unknown key proof; did you mean "proofs"?`},
 		{"fit_bonus = 2.5", "fit_bonus = 2.5\nfit_bonus = 1", "c.toml:8: duplicate key"},

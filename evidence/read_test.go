@@ -86,6 +86,7 @@ func TestBadInput(t *testing.T) {
 		{`"reviewed": "2026-07-27",`, ``, `e.json:1: the evidence has no "reviewed"`},
 		{`2026-06-30`, `03/04/2026`, `e.json:15: the date "03/04/2026" is ambiguous`},
 		{`"max_level": 5`, `"max_level": 0`, "e.json:5: max_level is 0"},
+		{"{", "```json\n{", "e.json:1: a Markdown code fence"},
 		{`"note"`, `"notes"`, `e.json:15: unknown key "notes" in a cell; did you mean "note"?`},
 		{`"level": 0`, `"level": 0, "level": 1`, `e.json:16: duplicate key "level"`},
 		{`"coût": {`, `"Speed": {`, "e.json:16: duplicate key: alder has two cells"},

@@ -225,6 +225,8 @@ func (p *parser) explain(err error) error {
 		e.Cause, e.Next = "a trailing comma, which JSON does not allow", "remove it"
 	case starts(rest, "'", "“", "”", "‘"):
 		e.Cause, e.Next = "single or curly quotes, which JSON does not allow", `use plain " quotes`
+	case starts(rest, "```"):
+		e.Cause, e.Next = "a Markdown code fence, which is not JSON", "remove the line"
 	case starts(rest, "NaN", "Infinity"):
 		e.Cause, e.Next = "a number that is not finite, which JSON does not allow", "write an ordinary number"
 	}

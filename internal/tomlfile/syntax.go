@@ -86,6 +86,10 @@ func explain(src string, err error) error {
 	switch {
 	case strings.Contains(syntax.Message, "already"):
 		e.Cause, e.Next = "duplicate key: "+text.Clip(syntax.Message, 200), "keep one of the two"
+	case strings.Contains(syntax.Message, `\u00a0`):
+		e.Cause, e.Next = "a no-break space, as in text copied from a web page", "type an ordinary space in its place"
+	case strings.HasPrefix(line, "```"):
+		e.Cause, e.Next = "a Markdown code fence, which is not TOML", "remove the line"
 	case strings.ContainsAny(line, "“”‘’"):
 		e.Next = `use plain " quotes`
 	case regexp.MustCompile(`=\s*\d+,\d`).MatchString(line):
