@@ -90,15 +90,20 @@ func wrap(s string, width int) []string {
 }
 
 func (b block) terminalTable(w *bytes.Buffer, width int) error {
-	widths, fits := b.columnWidths(width)
-	if !fits {
-		b.records(w, width)
-		return nil
+	if len(b.rows)*len(b.header) <= maxBoxedCells {
+		if widths, fits := b.columnWidths(width, 3*len(b.header)+1); fits {
+			return b.boxed(w, widths)
+		}
 	}
-	if len(b.rows)*len(b.header) > maxBoxedCells {
+	if widths, fits := b.columnWidths(width, 2*len(b.header)-2); fits {
 		b.columns(w, widths)
-		return nil
+	} else {
+		b.records(w, width)
 	}
+	return nil
+}
+
+func (b block) boxed(w *bytes.Buffer, widths []int) error {
 	wrapped := func(cells []string) []string {
 		out := make([]string, len(cells))
 		for i, cell := range cells {
@@ -132,25 +137,36 @@ func (b block) terminalTable(w *bytes.Buffer, width int) error {
 }
 
 // columnWidths narrows the widest columns until the table fits, but never below their longest word.
-func (b block) columnWidths(width int) (widths []int, fits bool) {
+// Borders and padding take up spacing.
+func (b block) columnWidths(width, spacing int) (widths []int, fits bool) {
 	widths = make([]int, len(b.header))
 	if width <= 0 {
 		width = math.MaxInt32
 	}
-	least := slices.Clone(widths)
-	for _, row := range slices.Concat([][]string{b.header}, b.rows) {
+	word, body := slices.Clone(widths), slices.Clone(widths)
+	for n, row := range slices.Concat([][]string{b.header}, b.rows) {
 		for i, cell := range row {
 			cell = text.Printable(cell)
-			widths[i] = max(widths[i], min(columnsOf(cell), width))
-			for word := range strings.FieldsSeq(cell) {
-				least[i] = max(least[i], columnsOf(word))
+			whole := min(columnsOf(cell), width)
+			widths[i] = max(widths[i], whole)
+			if n > 0 {
+				body[i] = max(body[i], whole)
+			}
+			for w := range strings.FieldsSeq(cell) {
+				word[i] = max(word[i], columnsOf(w))
 			}
 		}
 	}
-	excess := 3*len(widths) + 1 - width // borders and padding
-	for _, n := range widths {
-		excess += n
+	excess := spacing - width
+	for i, n := range widths {
+		excess, body[i] = excess+n, max(body[i], word[i])
 	}
+	excess = narrow(widths, body, excess) // headers wrap before any row does
+	return widths, narrow(widths, word, excess) <= 0
+}
+
+// narrow takes excess off the widest columns, each down to its least, and returns what it could not take.
+func narrow(widths, least []int, excess int) int {
 	for ; excess > 0; excess-- {
 		widest := -1
 		for i, n := range widths {
@@ -159,14 +175,14 @@ func (b block) columnWidths(width int) (widths []int, fits bool) {
 			}
 		}
 		if widest < 0 {
-			return nil, false
+			break
 		}
 		widths[widest]--
 	}
-	return widths, true
+	return excess
 }
 
-// columns writes a long table with no borders.
+// columns writes a table that is too long or too wide for borders.
 func (b block) columns(w *bytes.Buffer, widths []int) {
 	right := make([]bool, len(widths))
 	for i := range right {
@@ -191,7 +207,7 @@ func (b block) columns(w *bytes.Buffer, widths []int) {
 				if right[i] {
 					s, pad = pad, s
 				}
-				line = append(append(append(line, s...), pad...), "   "...)
+				line = append(append(append(line, s...), pad...), "  "...)
 			}
 			w.Write(bytes.TrimRight(line, " "))
 			w.WriteByte('\n')

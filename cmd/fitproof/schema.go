@@ -23,7 +23,7 @@ func schemas() map[string]func() ([]byte, error) {
 
 		"config": fitproof.ConfigSchema,
 
-		"scenario": scenario.Schema,
+		"scenario":  scenario.Schema,
 		"recording": recording.Schema,
 	}
 }
