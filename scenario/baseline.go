@@ -184,9 +184,9 @@ func (b *Baseline) partners(tests []baselineTest) (partners []*baselineTest, tak
 			}
 		}
 	}
-	pair(func(t baselineTest) [2]string { return [2]string{t.File, t.Name} }, false)
-	pair(func(t baselineTest) [2]string { return [2]string{path.Base(t.File), t.Name} }, true)
-	pair(func(t baselineTest) [2]string { return [2]string{"", t.Name} }, true)
+	pair(func(t baselineTest) [2]string { return [2]string{t.File, text.ID(t.Name)} }, false)
+	pair(func(t baselineTest) [2]string { return [2]string{path.Base(t.File), text.ID(t.Name)} }, true)
+	pair(func(t baselineTest) [2]string { return [2]string{"", text.ID(t.Name)} }, true)
 	return partners, taken
 }
 

@@ -83,8 +83,9 @@ func (c Calls) String() string {
 	return made
 }
 
+// called ignores letter case, or forbidding "Refund" would forbid nothing.
 func called(calls []agent.ToolCall, tool string) bool {
-	return slices.ContainsFunc(calls, func(c agent.ToolCall) bool { return c.Name == tool })
+	return slices.ContainsFunc(calls, func(c agent.ToolCall) bool { return strings.EqualFold(c.Name, tool) })
 }
 
 // Calls checks tool_calls and forbidden_tools.

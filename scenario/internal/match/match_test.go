@@ -94,6 +94,7 @@ func TestEachMatcherAndItsNearestFailure(t *testing.T) {
 		{"{tool_calls: [f, g], tool_calls_order: exact}", makes("f{}", "g{}"), makes("f{}", "g{}", "h{}")},
 		{"{tool_calls: [], tool_calls_order: exact}", makes(), makes("f{}")},
 		{"forbidden_tools: f", makes("g{}"), makes("g{}", "f{}")},
+		{"forbidden_tools: F", makes("g{}"), makes("f{}")},
 	} {
 		wantVerdict(t, c.expect, c.passes, Pass)
 		wantVerdict(t, c.expect, c.fails, Fail)

@@ -1,6 +1,7 @@
 package match
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -26,7 +27,7 @@ func (s *Schema) ReadYAML(v *exact.Value, what string) error {
 	if err := v.Want(exact.Object, what); err != nil {
 		return err
 	}
-	if err := checkKeywords(v); err != nil {
+	if err := cmp.Or(checkKeywords(v), checkBranches(v)); err != nil {
 		return err
 	}
 	document, err := plain(v)
@@ -56,46 +57,6 @@ func (s *Schema) ReadYAML(v *exact.Value, what string) error {
 		return v.Errorf("correct it; a $ref can point only within it", "%s is not a valid JSON Schema: %s", what, text.Clip(err.Error(), 400))
 	}
 	return nil
-}
-
-// The keywords that hold schemas, that hold schemas by name, and the rest.
-const (
-	nestingKeywords = "items prefixItems additionalItems unevaluatedItems contains additionalProperties unevaluatedProperties " +
-		"propertyNames allOf anyOf oneOf not if then else contentSchema"
-	namingKeywords = "properties patternProperties dependentSchemas dependencies $defs definitions"
-	otherKeywords  = "$schema $id $ref $anchor $dynamicRef $dynamicAnchor $recursiveRef $recursiveAnchor $vocabulary $comment " +
-		"type enum const multipleOf maximum exclusiveMaximum minimum exclusiveMinimum maxLength minLength pattern format " +
-		"maxItems minItems uniqueItems maxContains minContains maxProperties minProperties required dependentRequired " +
-		"title description default deprecated readOnly writeOnly examples contentEncoding contentMediaType"
-)
-
-func walkSchemas(v *exact.Value, visit func(*exact.Value)) {
-	if v.Kind == exact.Object {
-		visit(v)
-	}
-	for i := range v.Items {
-		switch m := &v.Items[i]; {
-		case v.Kind == exact.Array, slices.Contains(strings.Fields(nestingKeywords), m.Key):
-			walkSchemas(m, visit)
-		case slices.Contains(strings.Fields(namingKeywords), m.Key):
-			for j := range m.Items {
-				walkSchemas(&m.Items[j], visit)
-			}
-		}
-	}
-}
-
-// checkKeywords refuses what JSON Schema would ignore: a misspelt "required" checks nothing.
-func checkKeywords(v *exact.Value) (err error) {
-	known := strings.Fields(nestingKeywords + " " + namingKeywords + " " + otherKeywords)
-	walkSchemas(v, func(sub *exact.Value) {
-		for i := range sub.Items {
-			if m := &sub.Items[i]; err == nil && !slices.Contains(known, m.Key) && !strings.HasPrefix(m.Key, "x-") {
-				err = m.Errorf(text.Suggest(m.Key, known), "unknown JSON Schema keyword %q", text.Clip(m.Key, 60))
-			}
-		}
-	})
-	return err
 }
 
 // pattern gives schemas JavaScript's regexes. The validator has no way to hear of a timeout but a panic.

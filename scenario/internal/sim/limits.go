@@ -17,6 +17,7 @@ const (
 	maxGrowth      = 128 << 20 // bytes of heap
 	maxItems       = 1_000_000 // in a range, a repeated list or string, the state or a result
 	maxDataBytes   = 32 << 20  // of text in the state or a result
+	maxCodeBytes   = 64 << 10
 	maxScriptBytes = 1 << 20
 )
 

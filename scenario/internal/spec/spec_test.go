@@ -2,6 +2,7 @@ package spec
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -88,6 +89,20 @@ func TestMistakesAreRefusedWithTheirLine(t *testing.T) {
 		if _, err := load("t.yaml"); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%s\n got %v\nwant %s", src, err, want)
 		}
+	}
+}
+
+func TestASchemaThatMultipliesIsRefused(t *testing.T) {
+	defs := "a40: {type: number}"
+	for i := range 40 {
+		defs += fmt.Sprintf(", a%d: {anyOf: [{$ref: '#/$defs/a%d'}, {$ref: '#/$defs/a%[2]d'}]}", i, i+1)
+	}
+	write(t, map[string]string{
+		"bomb.yaml": expectIn + "schema: {$ref: '#/$defs/a0', $defs: {" + defs + "}}",
+		"tree.yaml": expectIn + "schema: {$ref: '#/$defs/t', $defs: {t: {items: {$ref: '#/$defs/t'}}}}",
+	})
+	if _, err := load("."); err == nil || !strings.HasPrefix(err.Error(), "bomb.yaml:4: with its references") || strings.Contains(err.Error(), "tree") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -72,11 +72,16 @@ func explain(err error, src string) error {
 	}
 	lines := strings.Split(src, "\n")
 	line := lines[min(max(e.Line, 1), len(lines))-1]
+	noBreak := strings.Index(src, ":\u00a0")
 	switch {
 	case strings.Contains(broken.Message, "depth"):
 		e.Cause, e.Next = tooDeep, "flatten it"
 	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
 		e.Cause, e.Next = "a tab in the indentation, which YAML does not allow", "indent with spaces"
+	case strings.HasPrefix(line, "```"):
+		e.Cause, e.Next = "a Markdown code fence", "remove it"
+	case noBreak >= 0:
+		e.Line, e.Cause, e.Next = text.LineAt(src, noBreak), "a no-break space after a key, which YAML does not take for a space", "retype it"
 	case strings.Contains(broken.Message, "escape"):
 		e.Next = "put text with backslashes, such as a regex, in 'single quotes'"
 	case strings.Contains(broken.Message, "mapping values"):
@@ -99,6 +104,8 @@ func (c *converter) value(n *yaml.Node, depth int) (exact.Value, error) {
 	case c.values > MaxValues || c.bytes > MaxExpandedBytes:
 		return v, v.Errorf("use fewer aliases, or split the file",
 			"with its aliases expanded, the file passes the limit of %d values or %d MiB", MaxValues, MaxExpandedBytes>>20)
+	case n.Style == 0 && inCurlyQuotes(n.Value): // they would be part of the text, and not_contains would never find it
+		return v, v.Errorf(`use plain " quotes, around the curly ones if those are meant`, "curly quotes, which YAML does not take for quotes")
 	case n.Style&yaml.TaggedStyle != 0 && n.ShortTag() != "!!str":
 		return v, v.Errorf("remove it, or put text that starts with ! in quotes", "the tag %s is not supported", text.Clip(n.ShortTag(), 40))
 	}
@@ -155,6 +162,10 @@ func (c *converter) mapping(n *yaml.Node, depth int) (exact.Value, error) {
 		}
 	}
 	return v, nil
+}
+
+func inCurlyQuotes(s string) bool {
+	return strings.HasPrefix(s, "“") && strings.HasSuffix(s, "”") || strings.HasPrefix(s, "‘") && strings.HasSuffix(s, "’")
 }
 
 // scalar keeps the source in Items, which a scalar has no other use for, when Text and Line do not say it all.
