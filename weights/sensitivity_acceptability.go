@@ -51,7 +51,10 @@ func (s *Sensitivity) addAcceptability(ctx context.Context, c *contest, o Sensit
 	}
 	result, err := smaa.Analyse(ctx, problem, sampling)
 	if errors.Is(err, smaa.ErrNoWeightings) {
-		return &text.Error{File: "--prefer", Cause: "no weighting has " + s.Narrowing(), Next: "drop a preference that contradicts the others, or widen any --within"}
+		return &text.Error{
+			File: "--prefer", Cause: "no weighting has " + s.Narrowing(),
+			Next: "drop a preference that contradicts the others, or widen any --within",
+		}
 	} else if err != nil {
 		return err
 	}

@@ -75,8 +75,8 @@ func (r *reader) parseCells(g *grid) ([][]figure, error) {
 			}
 			f, ok := r.parse(cell.text)
 			if !ok {
-				return nil, refuse(cell.line, fmt.Sprintf("correct it, give it a number with %s, or leave out its row or column with --ignore", flag("value", cell.text+"=N")),
-					"cannot read %s as the score of %s on %s", quote(cell.text), g.candidates[j], c.name)
+				next := "correct it, give it a number with " + flag("value", cell.text+"=N") + ", or leave out its row or column with --ignore"
+				return nil, refuse(cell.line, next, "cannot read %s as the score of %s on %s", quote(cell.text), g.candidates[j], c.name)
 			}
 			if _, seen := marks[f.mark]; !seen && f.mark != "" {
 				marks[f.mark] = cell

@@ -97,7 +97,7 @@ func (r *reader) sortRows(g *grid) (groups []group, err error) {
 		case heading != "" && strings.HasPrefix(key(w.name), key(heading)) && isTotal(w.name[min(len(heading), len(w.name)):]):
 			here.partial = true // "Operations total"
 			g.statements = append(g.statements, here)
-		case w.weight.text == "" && (isIndex(w.name) || isRemark(w.name) && !r.allNumbers(w.cells) || isCeiling(w.name) || !scored && !empty && !r.hasUnread(g, w)):
+		case w.weight.text == "" && (r.isAside(w.name, w.cells) || !scored && !empty && !r.hasUnread(g, w)):
 			r.note("Left out %s, which holds no scores to add up.", quote(w.name))
 		case !scored && w.weight.text == "" && empty, r.headsGroup(g, i):
 			start, heading = len(g.criteria), w.name

@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-var errTooLarge = errors.New("the file is past the limit of a million cells; move the matrix to a file of its own")
+var errTooLarge = refuse(0, "move the matrix to a file of its own", "the file is past the limit of %d cells", maxCells)
 
 // csvTables reads a spreadsheet, which may have titles, blank rows and more than one table.
 func (r *reader) csvTables(content string) ([]*table, error) {

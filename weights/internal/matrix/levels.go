@@ -42,7 +42,8 @@ func (r *reader) findTop(g *grid, figures [][]figure) error {
 			}
 			if f.outOf != "" && outOf != "" && f.outOf != outOf {
 				if mixed = true; r.Cells == "" && !g.applied {
-					return refuse(c.cells[j].line, "use --cells scores to multiply them by the weights as they stand, or --cells weighted if they are points to add up",
+					return refuse(c.cells[j].line,
+						"use --cells scores to multiply them by the weights as they stand, or --cells weighted if they are points to add up",
 						"some scores are out of %s and others out of %s", outOf, f.outOf)
 				}
 			} else if f.outOf != "" {

@@ -21,7 +21,7 @@ import (
 // Limits on a file, well above any matrix that people keep.
 const (
 	MaxBytes  = 8 << 20
-	maxCells  = 1_000_000
+	maxCells  = 600_000
 	maxTables = 500
 	maxRows   = 2000 // of criteria, headings and totals
 )

@@ -49,13 +49,15 @@ func (r *reader) parse(s string) (figure, bool) {
 	if s == "" {
 		return figure{}, false
 	}
-	if _, ok := r.values[markKey(s)]; ok {
-		return figure{mark: markKey(s)}, true
+	if len(r.values) > 0 {
+		if _, ok := r.values[markKey(s)]; ok {
+			return figure{mark: markKey(s)}, true
+		}
 	}
 	if strings.Trim(s, "0123456789") == "" {
 		return figure{number: s}, true
 	}
-	s = strings.NewReplacer("\ufe0f", "", "\ufe0e", "").Replace(width.Fold.String(s))
+	s = plainGlyphs(width.Fold.String(s))
 	// Medals, ticks and stars may decorate a number, on either side.
 	bare := strings.TrimLeftFunc(s, func(r rune) bool { return unicode.Is(unicode.So, r) || strings.ContainsRune(" ~≈", r) })
 	if inner, ok := strings.CutPrefix(bare, "("); ok && bare != s {
@@ -128,7 +130,12 @@ const (
 )
 
 func markKey(s string) string {
-	return strings.NewReplacer("\ufe0f", "", "\ufe0e", "", "−", "-", "–", "-").Replace(text.ID(oneLine(s)))
+	return strings.ReplaceAll(strings.ReplaceAll(plainGlyphs(text.ID(oneLine(s))), "−", "-"), "–", "-")
+}
+
+// plainGlyphs drops the selectors that choose between a symbol's text and emoji forms.
+func plainGlyphs(s string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(s, "\ufe0f", ""), "\ufe0e", "")
 }
 
 func (r *reader) parseMark(s string) (figure, bool) {

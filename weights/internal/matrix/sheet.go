@@ -84,7 +84,7 @@ func (r *reader) newSheet(t *table, list bool) *sheet {
 		label, last := header.text, len(scores)-1
 		switch {
 		case j == 0 || j == weight:
-		case isWeight(label), isCeiling(label), isIndex(label), isRemark(label) && !r.allNumbers(t.body(j)), !r.holdsScores(t.body(j)):
+		case isWeight(label), r.isAside(label, t.body(j)), !r.holdsScores(t.body(j)):
 			t.note("Left out %s, which holds no candidate's scores.", quote(label))
 		case last >= 0 && r.isProduct(t, j, scores[last], weight):
 			if owner := productOwner(label, s.candidates); products[owner] < 0 {
@@ -112,7 +112,10 @@ func (r *reader) newSheet(t *table, list bool) *sheet {
 	return s
 }
 
-func (r *reader) allNumbers(cells []cell) bool { return count(cells, r.isNumber) == len(cells) }
+// isAside recognises ranks, maximums and remarks. A criterion called "Evidence" shows itself by its numbers.
+func (r *reader) isAside(label string, cells []cell) bool {
+	return isIndex(label) || isCeiling(label) || isRemark(label) && count(cells, r.isNumber) < len(cells)
+}
 
 func (s *sheet) addRow(cells []cell, weight int, scores, products []int) {
 	label, top := splitScale(cells[0].text)

@@ -38,7 +38,8 @@ func (r *reader) checkTotals(g *grid) (*Matrix, error) {
 	verdicts := make([]verdict, len(claims))
 	for i, c := range claims {
 		verdicts[i] = r.judge(g, c, "")
-		if !c.partial && !(g.weighted() && mentions(c.name, plainWords)) && (main < 0 || r.standing(verdicts[i]) > r.standing(verdicts[main])) {
+		aside := c.partial || g.weighted() && mentions(c.name, plainWords)
+		if !aside && (main < 0 || r.standing(verdicts[i]) > r.standing(verdicts[main])) {
 			main = i
 		}
 	}
@@ -53,8 +54,8 @@ func (r *reader) checkTotals(g *grid) (*Matrix, error) {
 	} else {
 		r.note("No table states totals; those shown are %s.", v.words)
 	}
-	if v.formula.top != nil && main >= 0 && !g.topKnown {
-		g.top = v.formula.top
+	if v.top != nil && main >= 0 && !g.topKnown {
+		g.top = v.top
 	}
 	m := &Matrix{Formula: v.kind}
 	for j, name := range g.candidates {

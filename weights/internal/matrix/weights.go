@@ -69,7 +69,8 @@ func (r *reader) readWeights(g *grid) error {
 func (r *reader) readWeight(g *grid, c *criterion) (percent bool, err error) {
 	if r.isMissing(c.weight) {
 		next := "give it one, or use " + flag("total", c.name) + " if it holds the totals, or " + flag("ignore", c.name)
-		if !slices.ContainsFunc(g.criteria, func(c criterion) bool { return c.weight.text != "" && !(c.inLabel && isBare(c.weight.text)) }) {
+		plainlyWeighted := func(c criterion) bool { return c.weight.text != "" && (!c.inLabel || !isBare(c.weight.text)) }
+		if !slices.ContainsFunc(g.criteria, plainlyWeighted) {
 			next += ", or --weights none if the numbers in the other labels are not weights"
 		}
 		return false, refuse(c.label.line, next, "%s has scores but no weight", quote(c.name))

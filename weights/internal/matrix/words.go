@@ -10,29 +10,38 @@ import (
 // The words by which a label is recognised, in the languages that such tables are most often kept in.
 // Any other label can be named with a flag.
 const (
-	criterionWords = " criterion criteria criterias factor factors driver drivers requirement requirements dimension dimensions" +
-		" aspect aspects attribute attributes feature features capability capabilities gate gates metric metrics concern quality" +
-		" kriterium kriterien critère critères criterio criterios criteri critério critérios kryterium критерий критерии 基準 評価項目 标准 评估维度 기준 "
-	candidateWords = " option options candidate candidates alternative alternatives solution solutions vendor vendors supplier tool tools" +
-		" framework frameworks product products library libraries provider providers platform technology approach choice" +
-		" optionen variante kandidat lösung opción opciones alternativa opzione opção вариант 候補 選択肢 方案 후보 "
-	weightWords = " weight weights weighting weightage wt w multiplier gewicht gewichtung weging poids pondération peso pesos ponderación" +
-		" vikt waga вес 重み ウェイト 权重 權重 가중치 "
-	importanceWords = " importance priority prio factor coefficient coef faktor priorität wichtigkeit importancia "
-	totalWords      = " total totals sum summe gesamt gesamtpunktzahl gesamtwert gesamtnutzen nutzwert ergebnis totale totaal somme suma soma summa razem" +
-		" итого сумма 合計 合计 总分 總分 합계 총점 overall final result results composite aggregate subtotal zwischensumme "
-	averageWords  = " average avg mean durchschnitt mittelwert moyenne promedio media média gemiddelde среднее 平均 평균 ø "
-	percentWords  = " percent percentage % prozent pourcentage porcentaje normalized normalised "
-	scoreWords    = " score scores rating ratings points pts grade punkte punktzahl bewertung wertung puntuación punteggio оценка 得点 得分 评分 점수 "
-	weightedWords = " weighted wtd gewichtet gewichtete gewichteter pondéré pondérée ponderado ponderada ponderato 加权 "
-	plainWords    = " raw unweighted simple plain ungewichtet "
-	fillerWords   = " of out the max maximum possible in grand sub x × / decision evaluation key relative "
-	indexWords    = " # no nr num id ref rank ranking place position rang platz "
-	groupWords    = " category categories group area section theme type kategorie bereich gruppe catégorie categoría categoria "
-	remarkWords   = " note notes comment comments remark remarks description rationale reason reasoning justification why details" +
-		" explanation evidence source sources verdict winner recommendation status owner date pros cons definition" +
-		" decision chosen selected calculation formula breakdown mandatory required must" +
-		" bemerkung bemerkungen kommentar begründung beschreibung commentaire notas "
+	criterionWords = " criterion criteria factor factors driver drivers requirement requirements dimension" +
+		" dimensions aspect aspects attribute attributes feature features capability capabilities" +
+		" gate gates metric metrics concern quality kriterium kriterien critère critères criterio" +
+		" criterios criteri critério critérios kryterium критерий критерии 基準 評価項目 标准 评估维度 기준 "
+	candidateWords = " option options candidate candidates alternative alternatives solution solutions vendor" +
+		" vendors supplier tool tools framework frameworks product products library libraries" +
+		" provider providers platform technology approach choice optionen variante kandidat lösung" +
+		" opción opciones alternativa opzione opção вариант 候補 選択肢 方案 후보 "
+	weightWords = " weight weights weighting weightage wt w multiplier gewicht gewichtung weging poids" +
+		" pondération peso pesos ponderación vikt waga вес 重み ウェイト 权重 權重 가중치 "
+	importanceWords = " importance priority prio factor coefficient coef faktor priorität wichtigkeit" +
+		" importancia "
+	totalWords = " total totals sum summe gesamt gesamtpunktzahl gesamtwert gesamtnutzen nutzwert ergebnis" +
+		" totale totaal somme suma soma summa razem итого сумма 合計 合计 总分 總分 합계 총점 overall final" +
+		" result results composite aggregate subtotal zwischensumme "
+	averageWords = " average avg mean durchschnitt mittelwert moyenne promedio media média gemiddelde среднее" +
+		" 平均 평균 ø "
+	percentWords = " percent percentage % prozent pourcentage porcentaje normalized normalised "
+	scoreWords   = " score scores rating ratings points pts grade punkte punktzahl bewertung wertung" +
+		" puntuación punteggio оценка 得点 得分 评分 점수 "
+	weightedWords = " weighted wtd gewichtet gewichtete gewichteter pondéré pondérée ponderado ponderada" +
+		" ponderato 加权 "
+	plainWords  = " raw unweighted simple plain ungewichtet "
+	fillerWords = " of out the max maximum possible in grand sub x × / decision evaluation key relative "
+	indexWords  = " # no nr num id ref rank ranking place position rang platz "
+	groupWords  = " category categories group area section theme type kategorie bereich gruppe catégorie" +
+		" categoría categoria "
+	remarkWords = " note notes comment comments remark remarks description rationale reason reasoning" +
+		" justification why details explanation evidence source sources verdict winner" +
+		" recommendation status owner date pros cons definition decision chosen selected" +
+		" calculation formula breakdown mandatory required must bemerkung bemerkungen kommentar" +
+		" begründung beschreibung commentaire notas "
 	ceilingWords = " max maximum maximal "
 )
 
@@ -56,7 +65,9 @@ func key(s string) string {
 // words splits a label, leaving out numbers and what is in brackets.
 func words(label string) []string {
 	label = cutSpans(cutSpans(norm.NFC.String(strings.ToLower(label)), "(", ")"), "[", "]")
-	label = strings.NewReplacer("%", " % ", "#", " # ", "sub-total", "subtotal", "sub total", "subtotal").Replace(label)
+	for _, pair := range [][2]string{{"%", " % "}, {"#", " # "}, {"sub-total", "subtotal"}, {"sub total", "subtotal"}} {
+		label = strings.ReplaceAll(label, pair[0], pair[1])
+	}
 	return strings.FieldsFunc(label, func(r rune) bool { return !unicode.IsLetter(r) && r != '%' && r != '#' })
 }
 
@@ -71,7 +82,7 @@ func among(word string, lists ...string) bool {
 
 // mentions reports whether any word of a label, in brackets or not, is in one of the lists.
 func mentions(label string, lists ...string) bool {
-	label = strings.NewReplacer("(", " ", "[", " ").Replace(label)
+	label = strings.ReplaceAll(strings.ReplaceAll(label, "(", " "), "[", " ")
 	return count(words(label), func(w string) bool { return among(w, lists...) }) > 0
 }
 
