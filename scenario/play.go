@@ -60,8 +60,8 @@ func (r *run) play(ctx context.Context, t *test) outcome {
 
 // converse plays the steps, and reports whether it got to their end.
 func (p *player) converse(ctx context.Context) bool {
-	for i := range p.test.Steps {
-		step := &p.test.Steps[i]
+	for i := range p.Steps {
+		step := &p.Steps[i]
 		p.step = i + 1
 		if step.Restart {
 			p.kill()
@@ -94,8 +94,8 @@ func (p *player) turn(ctx context.Context, step *spec.Step) bool {
 		p.recordSilence(step, err)
 		return false
 	}
-	if p.stage.tools != nil {
-		p.stage.tools.EndTurn(step.User.Value, reply.Content, reply.Latency)
+	if p.follower != nil {
+		p.follower.EndTurn(step.User.Value, reply.Content, reply.Latency)
 	}
 	p.history = append(p.history, agent.Message{Role: "assistant", Content: reply.Content})
 	p.addUp(reply, calls)

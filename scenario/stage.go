@@ -18,7 +18,7 @@ type stage struct {
 	injector    *world.Injector
 	served      []string          // the tools that are known to be here
 	simulation  *sim.Instance     // nil unless the tools are simulated
-	tools       Tools             // nil if they are
+	follower    Tools             // the tools, if they want to know when a turn ends
 	replay      *recording.Replay // nil unless they are a recording
 	missed      int               // how many of its misses have been reported
 	checkpoints map[string]*exact.Value
@@ -32,10 +32,10 @@ func (s *stage) set(r *run, t *test, kill func()) (strike func()) {
 	var handler http.Handler
 	switch {
 	case t.tools != nil:
-		s.tools, handler = t.tools, t.tools
+		s.follower, handler = t.tools, t.tools
 	case t.recorded != nil:
 		s.replay, s.served = t.recorded.player.Replay(), t.recorded.tools
-		s.tools, handler = s.replay, s.replay
+		s.follower, handler = s.replay, s.replay
 	default:
 		s.simulation, s.served = t.World.Simulated.New(), t.World.Simulated.ToolNames()
 		handler = world.Handler(s.simulation)

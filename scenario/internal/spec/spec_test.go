@@ -62,7 +62,7 @@ func TestMistakesAreRefusedWithTheirLine(t *testing.T) {
 		expectIn + "not_contains:\n        - error: x":                                          `t.yaml:5: an entry of "not_contains" is an object`,
 		expectIn + "regex: '('":                                                                 "t.yaml:4: error parsing regexp",
 		expectIn + "regex: {pattern: a, flags: x}":                                              "t.yaml:4: unknown regex flag 'x'",
-		expectIn + "schema:\n        properties: {a: {requried: [b]}}":                          `t.yaml:5: unknown JSON Schema keyword "requried"; did you mean "required"?`,
+		expectIn + "schema:\n        properties: {a: {requird: [b]}}":                           `t.yaml:5: unknown JSON Schema keyword "requird"; did you mean "required"?`,
 		expectIn + "schema: {type: strnig}":                                                     `t.yaml:4: "schema" is not a valid JSON Schema`,
 		expectIn + "schema: {$ref: 'file:///t.yaml'}":                                           `t.yaml:4: "schema" is not a valid JSON Schema`,
 		expectIn + "tool_calls: [{name: f, args: {}}]":                                          `t.yaml:4: unknown key "args"`,
