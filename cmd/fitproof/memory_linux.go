@@ -4,7 +4,10 @@ import (
 	"math"
 	"os"
 	"runtime/debug"
+	"slices"
 	"syscall"
+
+	_ "fitproof.example/fitproof/cmd/fitproof/internal/quiet"
 )
 
 // respectMemoryCap makes the collector work harder under ulimit -v. The runtime does not look at that
@@ -12,7 +15,24 @@ import (
 func respectMemoryCap() {
 	const reserved, least = 850 << 20, 64 << 20
 	var limit syscall.Rlimit
-	if syscall.Getrlimit(syscall.RLIMIT_AS, &limit) == nil && limit.Cur < math.MaxInt64 && os.Getenv("GOMEMLIMIT") == "" {
+	if syscall.Getrlimit(syscall.RLIMIT_AS, &limit) != nil || limit.Cur >= math.MaxInt64 {
+		return
+	}
+	shareOneArena()
+	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(max(int64(limit.Cur)-reserved, least))
+	}
+}
+
+// shareOneArena starts the program again if it is linked with the C library, as go install does where there is a
+// C compiler. That library reserves 64 MiB for each thread unless it is told otherwise before it starts.
+func shareOneArena() {
+	const arenas = "MALLOC_ARENA_MAX"
+	info, ok := debug.ReadBuildInfo()
+	if !ok || !slices.Contains(info.Settings, debug.BuildSetting{Key: "CGO_ENABLED", Value: "1"}) || os.Getenv(arenas) != "" {
+		return
+	}
+	if self, err := os.Executable(); err == nil {
+		_ = syscall.Exec(self, os.Args, append(os.Environ(), arenas+"=1")) // if it fails, small inputs still fit
 	}
 }

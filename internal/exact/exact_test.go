@@ -71,14 +71,14 @@ func TestMistakesAreNamed(t *testing.T) {
 }
 
 func TestShape(t *testing.T) {
-	v := parse(t, "{\"version\": 2,\n\"levle\": \"1\"}")
+	v := parse(t, "{\"version\": 2,\n\"lvel\": \"1\"}")
 	if _, err := v.Version("the file", 1); err == nil || !strings.Contains(err.Error(), "upgrade fitproof") {
 		t.Errorf("got %v", err)
 	}
 	if err := v.Keys("a cell", []string{"level"}, []string{"version"}); err == nil || !strings.Contains(err.Error(), `did you mean "level"?`) {
 		t.Errorf("got %v", err)
 	}
-	if line := v.Get("levle").Line; line != 2 {
+	if line := v.Get("lvel").Line; line != 2 {
 		t.Errorf("line %d", line)
 	}
 }
