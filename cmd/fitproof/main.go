@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"syscall"
 
+	_ "fitproof.example/fitproof/cmd/fitproof/internal/memorycap"
 	"fitproof.example/fitproof/internal/agent"
 	"fitproof.example/fitproof/internal/text"
 )
@@ -32,7 +33,6 @@ func execute() int {
 	// With a handler, a closed pipe is an error from Write, so children are still cleaned up.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	defer agent.AdoptOrphans()()
-	respectMemoryCap()
 
 	err := newRoot().ExecuteContext(ctx)
 	if code, ok := errors.AsType[exit](err); ok {

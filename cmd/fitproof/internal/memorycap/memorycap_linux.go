@@ -1,24 +1,25 @@
-package main
+package memorycap
 
 import (
+	"io"
+	"log"
 	"math"
 	"os"
 	"runtime/debug"
 	"slices"
 	"syscall"
-
-	_ "fitproof.example/fitproof/cmd/fitproof/internal/quiet"
 )
 
-// respectMemoryCap makes the collector work harder under ulimit -v. The runtime does not look at that
-// limit, and reserves about 750 MiB of it before the heap gets any.
-func respectMemoryCap() {
+// The collector must work harder under the cap: the runtime does not look at it,
+// and reserves about 750 MiB before the heap gets any.
+func init() { //nolint:gochecknoinits // main would be too late
 	const reserved, least = 850 << 20, 64 << 20
 	var limit syscall.Rlimit
 	if syscall.Getrlimit(syscall.RLIMIT_AS, &limit) != nil || limit.Cur >= math.MaxInt64 {
 		return
 	}
 	shareOneArena()
+	log.SetOutput(io.Discard) // Starlark logs that it could not reserve 4 GB, which it does not need
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(max(int64(limit.Cur)-reserved, least))
 	}
