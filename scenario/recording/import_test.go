@@ -142,6 +142,12 @@ func TestPicking(t *testing.T) {
 	wantError(t, err, "--latency")
 }
 
+func TestAFilterReadsNumbersInQuotes(t *testing.T) {
+	for filter, runs := range map[string]int{"@.reward == 0": 1, "@.reward != 0": 0, "@.reward == '0'": 1, "@.score < 1": 1} {
+		want(t, filter, len(imported(t, `{"reward":"0","score":"0,5","messages":`+chat+"}", Pick{Feedback: filter})), runs)
+	}
+}
+
 func TestImportWritesNothingIfAFileIsInTheWay(t *testing.T) {
 	in := must(Import(written(t, "log.json", chat+chat), ImportOptions{Today: today()}))
 	obstacle := written(t, "log-002.json", "mine")

@@ -131,10 +131,11 @@ func Rate(all []*Recording, task, passed string) (*Reliability, error) {
 		} else if id == nil {
 			return nil, &text.Error{File: r.Path, Cause: fmt.Sprintf("its labels have no %s", task), Next: "name the label that tells tasks apart with --task"}
 		}
-		if _, ok := index[id.Canonical()]; !ok {
-			index[id.Canonical()], tallies = len(tallies), append(tallies, stats.Tally{})
+		name := text.ID(id.Text)
+		if _, ok := index[name]; !ok {
+			index[name], tallies = len(tallies), append(tallies, stats.Tally{})
 		}
-		tally := &tallies[index[id.Canonical()]]
+		tally := &tallies[index[name]]
 		if tally.Trials++; passes(labels) {
 			tally.Passes++
 		}

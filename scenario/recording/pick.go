@@ -3,6 +3,7 @@ package recording
 import (
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -116,10 +117,15 @@ func lookUp(in *exact.Value, query string) (*exact.Value, error) {
 // $[?@.reward == 0], @.reward == 0, $.reward == 0, or a path such as $.flags[?@ == 'bad'] that selects something true.
 func parseFilter(filter string) (func(run *exact.Value) bool, error) {
 	filter = strings.TrimSpace(filter)
+	// Logs often put numbers in quotes, and a filter on numbers would then silently be false of every run.
+	plain := func(run *exact.Value) any { return jsondiff.Plain(new(unquoteNumbers(*run))) }
+	if regexp.MustCompile(`['"]-?[0-9][0-9.]*['"]|match\(|search\(`).MatchString(filter) { // it means text
+		plain = jsondiff.Plain
+	}
 	path, err := jsonpath.Parse(filter)
 	if err == nil && !strings.HasPrefix(strings.ReplaceAll(filter, " ", ""), "$[?") {
 		return func(run *exact.Value) bool {
-			return slices.ContainsFunc(path.Select(jsondiff.Plain(run)), func(v any) bool { return v != nil && v != false })
+			return slices.ContainsFunc(path.Select(plain(run)), func(v any) bool { return v != nil && v != false })
 		}, nil
 	}
 	if err != nil && !strings.HasPrefix(filter, "$[?") {
@@ -129,5 +135,18 @@ func parseFilter(filter string) (func(run *exact.Value) bool, error) {
 	if err != nil {
 		return nil, &text.Error{Cause: fmt.Sprintf("%q is not a JSONPath filter: %v", text.Clip(filter, 80), err), Next: "write one such as '@.reward == 0'"}
 	}
-	return func(run *exact.Value) bool { return len(path.Select([]any{jsondiff.Plain(run)})) > 0 }, nil
+	return func(run *exact.Value) bool { return len(path.Select([]any{plain(run)})) > 0 }, nil
+}
+
+func unquoteNumbers(v exact.Value) exact.Value {
+	if v.Kind == exact.String && len(v.Text) <= exact.MaxDigits {
+		if n, err := exact.Rat(v.Text); err == nil {
+			v.Kind, v.Text = exact.Number, exact.Decimal(n)
+		}
+	}
+	v.Items = slices.Clone(v.Items)
+	for i := range v.Items {
+		v.Items[i] = unquoteNumbers(v.Items[i])
+	}
+	return v
 }
