@@ -1,7 +1,6 @@
 package recording
 
 import (
-	"bytes"
 	"cmp"
 	"compress/gzip"
 	"fmt"
@@ -91,18 +90,18 @@ func readLog(path string) (string, error) {
 		return "", text.FileError(path, err)
 	}
 	defer func() { _ = f.Close() }()
-	var data bytes.Buffer
+	var data []byte
 	unzipped, err := gzip.NewReader(f)
 	if err == nil {
-		_, err = data.ReadFrom(io.LimitReader(unzipped, text.MaxBytes+1))
+		data, err = io.ReadAll(io.LimitReader(unzipped, text.MaxBytes+1))
 	}
 	switch {
 	case err != nil:
 		return "", &text.Error{File: path, Cause: "broken gzip: " + err.Error(), Next: "copy the file again, or rename it if it is not compressed"}
-	case data.Len() > text.MaxBytes:
+	case len(data) > text.MaxBytes:
 		return "", text.TooLarge(path, text.MaxBytes)
 	}
-	return text.Decode(path, data.Bytes())
+	return text.Decode(path, data)
 }
 
 func isMessages(v *exact.Value) bool {
