@@ -95,6 +95,8 @@ func FuzzLoad(f *testing.F) {
 func FuzzCall(f *testing.F) {
 	f.Add("/tools/f", "a=1&a=2", `{"a":1}`, `{"z": [1.0, "\u00e9"]}`)
 	f.Add("/mcp", "", `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"f","arguments":[]}}`, "\xff")
+	f.Add("/tools/f ", "a", `{"(query)":1}`, "x")
+	f.Add("/tools/\xff", "\xff", "\xff", "x")
 	f.Add("/x", "a;b", "password=abc123def", "text\r\n")
 	f.Fuzz(func(t *testing.T, path, query, body, reply string) {
 		request := httptest.NewRequest("POST", "/", strings.NewReader(body))

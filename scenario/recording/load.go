@@ -142,7 +142,7 @@ func (d *decoder) rules(v *exact.Value) Rules {
 
 func (d *decoder) tool(v *exact.Value) Tool {
 	d.keys(v, "a tool", "name", "description read_only input_schema output_schema")
-	return Tool{Name: strings.TrimSpace(d.str(v.Get("name"))), Description: d.str(v.Get("description")),
+	return Tool{Name: d.str(v.Get("name")), Description: d.str(v.Get("description")),
 		ReadOnly: d.flag(v.Get("read_only")), Input: raw(v.Get("input_schema")), Output: raw(v.Get("output_schema"))}
 }
 
@@ -159,7 +159,7 @@ func (d *decoder) turn(v *exact.Value) Turn {
 func (d *decoder) call(v *exact.Value) Call {
 	d.keys(v, "a call", "tool", "mcp args parallel request_headers status headers result layout newline events text base64 error cut missed ms")
 	c := Call{
-		Tool: strings.TrimSpace(d.str(v.Get("tool"))), MCP: d.str(v.Get("mcp")), Parallel: d.flag(v.Get("parallel")),
+		Tool: d.str(v.Get("tool")), MCP: d.str(v.Get("mcp")), Parallel: d.flag(v.Get("parallel")),
 		Sent: d.header(v.Get("request_headers")), Status: http.StatusOK, Header: d.header(v.Get("headers")), Body: d.body(v),
 		Error: d.flag(v.Get("error")), Cut: d.flag(v.Get("cut")), Missed: d.choice(v.Get("missed"), NeverSeen, UsedUp),
 		Millis: d.number(v.Get("ms")),

@@ -64,7 +64,8 @@ func readRequest(r *http.Request) (request, error) {
 	if q, ok := mcpRequest(r, path, value); ok {
 		return q, nil
 	}
-	if name, ok := strings.CutPrefix(strings.TrimSuffix(r.URL.Path, "/"), "/tools/"); ok && r.Method == http.MethodPost && name != "" && !strings.Contains(name, "/") {
+	name, isTool := strings.CutPrefix(strings.TrimSuffix(r.URL.Path, "/"), "/tools/")
+	if isTool && r.Method == http.MethodPost && name != "" && !strings.Contains(name, "/") && utf8.ValidString(name) {
 		args := namedArguments(string(body), value)
 		if r.URL.RawQuery != "" {
 			args.Items = append(args.Items, fields(queryMember, r.URL.RawQuery))
@@ -103,7 +104,7 @@ func namedArguments(source string, value *exact.Value) *exact.Value {
 	switch {
 	case strings.TrimSpace(source) == "" || value != nil && value.Kind == exact.Null:
 		return new(object(""))
-	case value != nil && value.Kind == exact.Object && depth(value) < maxInlineDepth:
+	case value != nil && value.Kind == exact.Object && depth(value) < maxInlineDepth && value.Get(queryMember) == nil:
 		return new(object("", value.Items...))
 	case !utf8.ValidString(source):
 		source = base64.StdEncoding.EncodeToString([]byte(source))
