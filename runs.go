@@ -113,6 +113,7 @@ func parseSummary(name, src string) (Runs, error) {
 
 // overlay brings recorded runs up to date with those on this machine, and says which now show something else.
 // A run that is older, that could not tell, or that only repeats a part of the recorded one replaces nothing.
+// The baseline is no part of the decision, so it is never a change.
 func (r Runs) overlay(local Runs) (merged Runs, changes []string) {
 	merged = Runs{slices.Clone(r.Results), r.Agent}
 	for _, fresh := range local.Results {
@@ -122,7 +123,9 @@ func (r Runs) overlay(local Runs) (merged Runs, changes []string) {
 		i := slices.IndexFunc(merged.Results, func(old proofs.Result) bool { return old.Candidate == fresh.Candidate })
 		if i < 0 {
 			merged.Results = append(merged.Results, fresh)
-			changes = append(changes, fmt.Sprintf("%s has been run since (%s)", fresh.Candidate, fresh.Verdict))
+			if fresh.Candidate != proofs.Builtin {
+				changes = append(changes, fmt.Sprintf("%s has been run since (%s)", fresh.Candidate, fresh.Verdict))
+			}
 			continue
 		}
 		old := merged.Results[i]
@@ -130,7 +133,7 @@ func (r Runs) overlay(local Runs) (merged Runs, changes []string) {
 		if fresh.Started.Before(old.Started) || change == "" && len(fresh.Ablation) < len(old.Ablation) {
 			continue
 		}
-		if merged.Results[i] = fresh; change != "" {
+		if merged.Results[i] = fresh; change != "" && fresh.Candidate != proofs.Builtin {
 			changes = append(changes, change)
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/kballard/go-shellquote"
+
 	"fitproof.example/fitproof"
 	"fitproof.example/fitproof/evidence"
 	"fitproof.example/fitproof/internal/text"
@@ -118,7 +120,7 @@ func (d decision) ownAgent(p *page) {
 	}
 	p.heading("Our own agent")
 	p.paragraph("%s It was run on %s, by the harness %s:", agentVerdict(run), run.Started.UTC().Format(time.DateOnly), run.Candidate)
-	p.code(run.Command)
+	p.code(shellquote.Join("fitproof", "prove", "--agent", text.Printable(run.Command)))
 	var rows [][]string
 	for _, t := range run.Trials {
 		if t.Verdict == proofs.Pass || slices.ContainsFunc(rows, func(row []string) bool { return row[0] == t.Name() && row[2] == findingIDs(t) }) {

@@ -9,11 +9,14 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf16"
 
 	"fitproof.example/fitproof/internal/text"
 )
@@ -68,14 +71,22 @@ func sealLine(parts []Part, made any) (string, error) {
 	}
 	s := seal{Version: version, Made: raw, Lines: map[string]string{}}
 	for _, p := range parts {
-		for _, line := range linesOf(p.Text) {
+		for _, line := range units(linesOf(p.Text)) {
 			if p.Name != "" && !blank(line) {
 				s.Lines[p.Name] += digest(line)
 			}
 		}
 	}
 	raw, err = json.Marshal(s)
-	return sealMarker + string(raw) + markerClose, err
+	var ascii strings.Builder // so that no mark in it can reorder the line in an editor
+	for _, unit := range utf16.Encode([]rune(string(raw))) {
+		if unit < unicode.MaxASCII {
+			ascii.WriteByte(byte(unit))
+		} else {
+			fmt.Fprintf(&ascii, `\u%04x`, unit)
+		}
+	}
+	return sealMarker + ascii.String() + markerClose, err
 }
 
 // digest ignores what a Markdown formatter changes: spacing, bullets, escapes and a table's rule.
@@ -90,6 +101,21 @@ func digest(line string) string {
 }
 
 func linesOf(s string) []string { return strings.Split(strings.Trim(s, "\n"), "\n") }
+
+// units joins the lines that make no sense apart: a fenced block, and a table's header with its rule.
+// Each then counts as one line. Otherwise a fence or a rule that people wrote would pass for a generated one.
+func units(lines []string) (joined []string) {
+	for len(lines) > 0 {
+		n, first := 1, strings.TrimSpace(lines[0])
+		if fence := first[:len(first)-len(strings.TrimLeft(first, "`"))]; len(fence) >= 3 {
+			n = slices.IndexFunc(lines[1:], func(line string) bool { return strings.TrimSpace(line) == fence }) + 2
+		} else if len(lines) > 1 && strings.HasPrefix(first, "|") && strings.Contains(lines[1], "|") && strings.Trim(lines[1], "|-: ") == "" {
+			n = 2
+		}
+		joined, lines = append(joined, strings.Join(lines[:n], "\n")), lines[n:]
+	}
+	return joined
+}
 
 func blank(line string) bool { return strings.TrimSpace(line) == "" }
 

@@ -23,11 +23,11 @@ func (f *File) Update(parts []Part, made any) (record string, kept int, err erro
 		generated, isPart := fresh[s.name]
 		switch key := digest(line); {
 		case isPart:
-			notes := findNotes(f.lines[i+1:s.end], f.seal.Lines[s.name])
+			notes := findNotes(units(f.lines[i+1:s.end]), f.seal.Lines[s.name])
 			for _, n := range notes {
 				kept += len(slices.DeleteFunc(slices.Clone(n.lines), blank))
 			}
-			out, i = append(out, enclose(s.name, weave(linesOf(generated), notes))...), s.end
+			out, i = append(out, enclose(s.name, weave(units(linesOf(generated)), notes))...), s.end
 		case i == f.sealAt:
 			out = append(out, last)
 		case bare[key] != "":
