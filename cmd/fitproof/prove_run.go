@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -38,7 +39,9 @@ func proveAll(cmd *cobra.Command, harnesses []proofs.Harness, config *fitproof.C
 		}
 	}
 	var results []proofs.Result
+	ablate, mixed := o.Ablate, slices.ContainsFunc(harnesses, isShipped)
 	for _, h := range harnesses {
+		o.Ablate = ablate && (isShipped(h) || !mixed) // where none is shipped, Prove refuses the flag
 		done := showProgress(cmd, &o)
 		r, err := proofs.Prove(cmd.Context(), h, o)
 		done()
@@ -51,6 +54,8 @@ func proveAll(cmd *cobra.Command, harnesses []proofs.Harness, config *fitproof.C
 	}
 	return proofs.Compare(results), nil
 }
+
+func isShipped(h proofs.Harness) bool { return h.Command == nil && h.Candidate != proofs.Builtin }
 
 func printProofs(cmd *cobra.Command, all *proofs.Results) error {
 	if err := output(cmd).Proofs(all); err != nil {
