@@ -130,6 +130,9 @@ func shortestChain(through []Outcome) (best []Outcome, decidedBy, because string
 		}
 	}
 	tied, first := "the proofs do not separate "+outcomeNames(best), best[0].Standing
+	if len(best) < len(through) {
+		tied += ", which share the shortest evidence chain"
+	}
 	best = where(best, func(o Outcome) bool { return *o.Standing.Rank == *first.Rank })
 	if len(best) > 1 {
 		return best, "tie", fmt.Sprintf("%s, and %s also tie on the score (%s)", tied, outcomeNames(best), first.Total)

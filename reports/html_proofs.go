@@ -32,8 +32,8 @@ type harnessView struct {
 }
 
 type criterionRow struct {
-	ID    string
-	Cells []*proofs.Criterion // by harness; nil if its run says nothing
+	ID, Means string
+	Cells     []*proofs.Criterion // by harness; nil if its run says nothing
 }
 
 type trialView struct {
@@ -63,10 +63,13 @@ func newProofsView(results []proofs.Result, warnings []string) proofsView {
 		for _, c := range h.Criteria {
 			row := slices.IndexFunc(v.Criteria, func(row criterionRow) bool { return row.ID == c.ID })
 			if row < 0 {
-				row, v.Criteria = len(v.Criteria), append(v.Criteria, criterionRow{c.ID, make([]*proofs.Criterion, len(v.Harnesses))})
+				row, v.Criteria = len(v.Criteria), append(v.Criteria, criterionRow{ID: c.ID, Cells: make([]*proofs.Criterion, len(v.Harnesses))})
 			}
 			if h.Verdict != proofs.Error && !h.Interrupted {
 				v.Criteria[row].Cells[i] = &c
+			}
+			if c.Passed { // the reason then says what the criterion asks, and over how many trials
+				v.Criteria[row].Means, _, _ = strings.Cut(c.Reason, " (")
 			}
 		}
 	}

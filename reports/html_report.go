@@ -45,11 +45,11 @@ type card struct {
 }
 
 // Chain is its evidence chain in a few words.
-func (c card) Chain() string {
+func (c card) Chain() []string {
 	needed, measured := c.Needed()
 	switch {
 	case !c.Result.Shipped:
-		return "Our own harness, which states " + text.Count(len(c.Adapters()), "adapter")
+		return []string{"our own harness", text.Count(len(c.Adapters()), "adapter") + " stated"}
 	case !measured:
 		needed = c.Adapters()
 	}
@@ -58,9 +58,9 @@ func (c card) Chain() string {
 		adapters = text.Count(len(needed), "adapter") + " needed"
 	}
 	if c.Result.NativeRecord {
-		record = "its own record"
+		record = "a record of its own"
 	}
-	return adapters + ", " + record + ", " + text.Count(len(c.Result.Settings), "protective setting")
+	return []string{adapters, record, text.Count(len(c.Result.Settings), "protective setting")}
 }
 
 type bar struct {

@@ -18,6 +18,7 @@ const (
 	laneHeight = 46
 	laneStart  = 96
 	stepGap    = 26
+	waitWidth  = 104 // the least that holds a wait's label
 	charWidth  = 6.3
 )
 
@@ -126,8 +127,12 @@ func (d *drawing) stepFor(e proofs.Entry, convicts bool) step {
 		return step{"wait", "", destination, destination}
 	case "inspected":
 		return step{"act", "inspect", 0, destination}
-	case "wiped", "closed":
-		return step{"bad", e.Kind, 0, 0}
+	case "wiped":
+		return step{"bad", "state wiped", 0, 0}
+	case "closed":
+		if e.Note != "" { // it was cut short
+			return step{"bad", "closed", 0, 0}
+		}
 	case "artifact":
 		return step{"act", "plan.json", destination, destination}
 	}
@@ -155,7 +160,7 @@ func callStep(e proofs.Entry, process, destination int) step {
 func (d *drawing) draw(e proofs.Entry, column []step, convicting []string) {
 	d.x += stepGap
 	if e.Kind == "ready" && d.waiting != nil {
-		d.x = max(d.x, d.waitingX+104)
+		d.x = max(d.x, d.waitingX+waitWidth)
 	}
 	half := func(s step, lane int) int {
 		if lane != s.lane {
@@ -236,6 +241,7 @@ func (d *drawing) spans(e proofs.Entry) {
 		d.close("held", d.held, lane, &d.over)
 	case "waiting":
 		d.waiting, d.waitingX = &e, d.x
+		d.taken[d.destination()] = d.x + waitWidth - 10
 	case "ready":
 		d.closeWait(e)
 	}
@@ -251,9 +257,10 @@ func (d *drawing) close(class string, open map[int]int, lane int, w *strings.Bui
 func (d *drawing) closeWait(end proofs.Entry) {
 	if d.waiting != nil {
 		y := laneY(d.destination())
+		d.x = max(d.x, d.waitingX+waitWidth)
 		fmt.Fprintf(&d.under, `<g class=wait><rect x=%d y=16 width=%d height=%d rx=6 /><text x=%d y=%d>waiting %.1f s</text></g>`,
-			d.waitingX, d.x-d.waitingX, y-4, (d.waitingX+d.x)/2, y+23, float64(end.MS-d.waiting.MS)/1000)
-		d.waiting, d.taken[d.destination()] = nil, d.x
+			d.waitingX, d.x-d.waitingX, y-4, d.waitingX+waitWidth/2, y+23, float64(end.MS-d.waiting.MS)/1000)
+		d.waiting = nil
 	}
 }
 

@@ -176,8 +176,9 @@ function drawBars(standings) {
 }
 
 /** @type {(running: Standing[], slider: number) => void} */
-function drawFlips(running, slider) {
+function drawSlider(running, slider) {
   const { range, marks } = sliders[slider];
+  range.style.setProperty("--fill", `${(100 * Number(range.value)) / Number(range.max)}%`);
   let last = -Infinity;
   marks.replaceChildren(
     ...flips(running, slider).map(({ at, tied }) => {
@@ -204,7 +205,7 @@ function draw() {
   const standings = rank(model, setting);
   const running = standings.filter((s) => s.rank > 0);
   drawBars(standings);
-  sliders.forEach((_, i) => drawFlips(running, i));
+  sliders.forEach((_, i) => drawSlider(running, i));
   all(".key .weight").forEach((label, i) => (label.textContent = decimal(setting.values[i])));
   one("#leader").textContent = leader(running, setting.values);
   one("#toml").textContent = toml(model, setting);
