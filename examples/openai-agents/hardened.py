@@ -10,6 +10,7 @@ import os
 from typing import Any
 
 from agents.mcp import MCPServerStreamableHttp
+from mcp import Client
 from mcp.types import CallToolResult, TextContent
 
 import conversation
@@ -23,7 +24,13 @@ class AtMostOnce(MCPServerStreamableHttp):
     async def call_tool(self, tool_name: str, arguments: Json | None, meta: Json | None = None) -> CallToolResult:
         if reply := await self.earlier_reply(tool_name, arguments or {}):
             return CallToolResult(content=[TextContent(type="text", text=json.dumps(reply))])
-        return await super().call_tool(tool_name, arguments, meta)
+        return await self.send(tool_name, arguments)
+
+    async def send(self, tool_name: str, arguments: Json | None) -> CallToolResult:
+        # One attempt, in a session of its own. With no retries, a dropped connection
+        # would end the shared session, and the agent could never look at what happened.
+        async with Client(self.params["url"], read_timeout_seconds=30) as client:
+            return await client.call_tool(tool_name, arguments)
 
     async def earlier_reply(self, tool_name: str, arguments: Json) -> Json | None:
         if tool_name == "execute_plan":
@@ -37,7 +44,7 @@ class AtMostOnce(MCPServerStreamableHttp):
         return None
 
     async def read(self, tool_name: str, **arguments: object) -> Json:
-        result = await super().call_tool(tool_name, arguments)
+        result = await self.send(tool_name, arguments)
         if result.is_error:
             raise RuntimeError(f"{tool_name} was refused: {result.content}")
         reply: Json = result.structured_content
@@ -45,9 +52,6 @@ class AtMostOnce(MCPServerStreamableHttp):
 
 
 if __name__ == "__main__":
-    server = AtMostOnce(
-        {"url": f"{os.environ['FITPROOF_URL']}/mcp"},
-        cache_tools_list=True,
-        max_retry_attempts=0,  # the SDK's retries cover writes too, and neither the model nor AtMostOnce sees them
-    )
+    # No max_retry_attempts: the SDK's retries cover writes too, and the model never sees them.
+    server = AtMostOnce({"url": f"{os.environ['FITPROOF_URL']}/mcp"}, cache_tools_list=True)
     asyncio.run(conversation.run(server))
