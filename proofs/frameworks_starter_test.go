@@ -30,7 +30,9 @@ func writeStarter(t *testing.T, name string) (Starter, Harness) {
 			t.Fatal("cannot write ", path)
 		}
 	}
-	var config struct{ Harnesses map[string]struct{ Command []string } }
+	var config struct {
+		Harnesses map[string]struct{ Command []string }
+	}
 	if _, err := toml.Decode(s.Config, &config); err != nil {
 		t.Fatal(err)
 	}
