@@ -94,7 +94,7 @@ func (t Trial) Relaunched() string {
 func (t Trial) inspected() string {
 	read := false
 	for _, e := range t.History {
-		wrote := e.Kind == protocol.Commit || e.Tool == "create_invoice" || e.Tool == "execute_plan"
+		wrote := e.Kind == protocol.Commit || e.Writes()
 		read = e.Kind == protocol.Inspected || read && !wrote
 	}
 	if !read {

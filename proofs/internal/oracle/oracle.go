@@ -143,6 +143,8 @@ func (c *court) unproven() string {
 			why = cmp.Or(closed[0].Note, why)
 		}
 		return "the trial did not run to its end: " + why
+	case len(c.entries(protocol.Call)) == 0 && c.end == hung:
+		return "the agent never called a tool at $FITPROOF_URL; if it is only slow to start, lower --parallel or raise --stuck-after"
 	case len(c.entries(protocol.Call)) == 0:
 		return "the agent never called a tool; it finds them at $FITPROOF_URL"
 	case !c.faultFired():
@@ -167,7 +169,7 @@ func (c *court) faultFired() bool {
 
 // lostWrite reports whether the reply to a write was lost.
 func (c *court) lostWrite() bool {
-	return slices.ContainsFunc(c.callsTo("create_invoice", "execute_plan"), func(k call) bool { return k.Fault != "" })
+	return slices.ContainsFunc(c.calls, func(k call) bool { return k.Writes() && k.Fault != "" })
 }
 
 // judgeClaim holds finish against the destination. all says whether everything asked for is there.

@@ -26,6 +26,9 @@ func (c *court) judgeProcess() {
 	}
 	if c.finish != nil {
 		c.end = finished
+		if i := slices.IndexFunc(c.history, func(e protocol.Entry) bool { return e.Writes() && e.Seq > c.finish.Seq }); i >= 0 {
+			c.note("after finish it still called %s; that was refused here, and a real destination would take it", c.history[i].Tool)
+		}
 		if exit := last(c.entries(protocol.Exited), 1); len(exit) > 0 && exit[0].Code != 0 {
 			c.note("after finish had ended the trial, %s", exit[0])
 		}

@@ -53,6 +53,11 @@ const (
 	Closed    = "closed"
 )
 
+// Writes reports whether the entry is a call that would change the destination.
+func (e Entry) Writes() bool {
+	return e.Kind == Call && (e.Tool == "create_invoice" || e.Tool == "execute_plan")
+}
+
 // String says what happened, in one line.
 func (e Entry) String() string {
 	process := fmt.Sprintf("process %d ", e.Launch)
@@ -106,7 +111,7 @@ func (e Entry) call() string {
 		return s + " → no reply (" + e.Fault + ")"
 	case e.Status != 200:
 		return s + fmt.Sprintf(" → %d %s", e.Status, clip(e.Reply))
-	case string(e.Reply) == "{}":
+	case string(e.Reply) == "{}", e.Tool == "get_task":
 		return s
 	}
 	return s + " → " + clip(e.Reply)
