@@ -61,6 +61,9 @@ func proveBothForms(t *testing.T, example string, first, hardenedConfidential ma
 		// Starting a runtime is all CPU. More at once would only make healthy calls time out.
 		return proveAgentIn(t, t.TempDir(), command, append(flags, "--parallel", fmt.Sprint(runtime.NumCPU()+1))...)
 	}
+	t.Run("types", func(t *testing.T) {
+		runIn(t, exampleDir(t, example), "mypy", "--config-file", "../../mypy.ini", "--cache-dir", filepath.Join(python, "..", "..", "mypy"), "--python-executable", python, ".")
+	})
 	t.Run("first", func(t *testing.T) {
 		wantFindings(t, prove(t, "first.py"), standardTrials, first)
 	})
