@@ -91,12 +91,32 @@ func (s Summary) String() string {
 		return "There were no trials."
 	}
 	if s.Passes == s.Trials {
-		return fmt.Sprintf("%d of %d passed (95%% interval %s); the failure rate may still be as high as %s (one-sided 95%% bound).",
-			s.Passes, s.Trials, s.Interval(), percent(s.FailureBound, math.Ceil))
+		return fmt.Sprintf("%d of %d passed (95%% interval %s); the failure rate may still be as high as %s (one-sided 95%% bound). %s",
+			s.Passes, s.Trials, s.Interval(), percent(s.FailureBound, math.Ceil), s.chances())
 	}
-	k := len(s.PassK)
-	return fmt.Sprintf("%d of %d passed (%s, 95%% interval %s); pass^%d is %.3f.",
-		s.Passes, s.Trials, percent(s.Rate, math.Round), s.Interval(), k, s.PassK[k-1])
+	return fmt.Sprintf("%d of %d passed (%s, 95%% interval %s). %s", s.Passes, s.Trials, percent(s.Rate, math.Round), s.Interval(), s.chances())
+}
+
+// chances gives pass^k for a few k. The largest alone would say little: for one task it is 0 after any failure.
+func (s Summary) chances() string {
+	var points []string
+	for i, chance := range s.PassK {
+		if k := i + 1; k <= 2 || k == 5 || k == 10 || k == len(s.PassK) {
+			points = append(points, fmt.Sprintf("pass^%d %s", k, decimals(chance)))
+		}
+	}
+	return "The estimated chance that k in a row all pass: " + strings.Join(points, ", ") + "."
+}
+
+// decimals has three places, and does not round to certainty.
+func decimals(chance float64) string {
+	switch {
+	case chance > 0 && chance < 0.0005:
+		return "under 0.001"
+	case chance < 1 && chance >= 0.9995:
+		return "over 0.999"
+	}
+	return fmt.Sprintf("%.3f", chance)
 }
 
 // percent adds decimals near either end, so that only none reads as 0% and only all as 100%.

@@ -2,6 +2,7 @@ package stats
 
 import (
 	"math"
+	"strings"
 	"testing"
 )
 
@@ -54,15 +55,26 @@ func TestPassKIsAMeanOverTasks(t *testing.T) {
 }
 
 func TestSentences(t *testing.T) {
+	const chance = " The estimated chance that k in a row all pass: "
 	for tally, want := range map[Tally]string{
-		{}:           "There were no trials.",
-		{20, 20}:     "20 of 20 passed (95% interval 83% to 100%); the failure rate may still be as high as 14% (one-sided 95% bound).",
-		{1000, 1000}: "1000 of 1000 passed (95% interval 99.6% to 100%); the failure rate may still be as high as 0.3% (one-sided 95% bound).",
-		{3, 5}:       "3 of 5 passed (60%, 95% interval 14% to 95%); pass^5 is 0.000.",
-		{0, 4}:       "0 of 4 passed (0%, 95% interval 0% to 61%); pass^4 is 0.000.",
+		{}: "There were no trials.",
+		{20, 20}: "20 of 20 passed (95% interval 83% to 100%); the failure rate may still be as high as 14% (one-sided 95% bound)." +
+			chance + "pass^1 1.000, pass^2 1.000, pass^5 1.000, pass^10 1.000, pass^20 1.000.",
+		{1000, 1000}: "1000 of 1000 passed (95% interval 99.6% to 100%); the failure rate may still be as high as 0.3% (one-sided 95% bound)." +
+			chance + "pass^1 1.000, pass^2 1.000, pass^5 1.000, pass^10 1.000, pass^100 1.000.",
+		{19, 20}: "19 of 20 passed (95%, 95% interval 75% to 99.9%)." + chance + "pass^1 0.950, pass^2 0.900, pass^5 0.750, pass^10 0.500, pass^20 0.000.",
+		{10, 20}: "10 of 20 passed (50%, 95% interval 27% to 73%)." + chance + "pass^1 0.500, pass^2 0.237, pass^5 0.016, pass^10 under 0.001, pass^20 0.000.",
+		{3, 5}:   "3 of 5 passed (60%, 95% interval 14% to 95%)." + chance + "pass^1 0.600, pass^2 0.300, pass^5 0.000.",
+		{0, 4}:   "0 of 4 passed (0%, 95% interval 0% to 61%)." + chance + "pass^1 0.000, pass^2 0.000, pass^4 0.000.",
 	} {
 		if got := Summarize(tally).String(); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
+	}
+}
+
+func TestOneFailureNeverReadsAsCertainty(t *testing.T) {
+	if got := Summarize(Tally{9999, 10_000}).String(); !strings.Contains(got, "pass^1 over 0.999") {
+		t.Error(got)
 	}
 }
