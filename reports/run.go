@@ -7,20 +7,27 @@ import (
 	"strconv"
 	"strings"
 
+	"fitproof.example/fitproof/internal/baseline"
 	"fitproof.example/fitproof/internal/stats"
 	"fitproof.example/fitproof/internal/text"
 	"fitproof.example/fitproof/scenario"
 )
 
-// Run writes the result of playing scenarios.
-func (o Output) Run(r *scenario.Report) error {
+type runDocument struct {
+	*scenario.Report
+	Baseline *baseline.Comparison `json:"baseline,omitempty"`
+}
+
+// Run writes the result of playing scenarios, and how it differs from a baseline if there is one.
+func (o Output) Run(r *scenario.Report, since *baseline.Comparison) error {
+	document := runDocument{r, since}
 	switch o.Format {
 	case JUnit:
 		return o.junit("fitproof run", runCases(r))
 	case HTML:
-		return o.runHTML(r)
+		return o.runHTML(document)
 	}
-	return o.render(r, func(p *page) {
+	return o.render(document, func(p *page) {
 		width := 0
 		if o.Format == Table {
 			width = o.Width
@@ -34,9 +41,9 @@ func (o Output) Run(r *scenario.Report) error {
 				p.code(findingLines(test, width)...)
 			}
 		}
-		if r.Baseline != nil {
-			p.heading("Since %s", r.Baseline.File)
-			p.list(baselineChanges(r.Baseline)...)
+		if since != nil {
+			p.heading("Since %s", since.File)
+			p.list(baselineChanges(since)...)
 		}
 		for _, sentence := range slices.Concat(r.Notes, runSummary(r)) {
 			p.paragraph("%s", sentence)
@@ -66,7 +73,7 @@ func testFigures(test scenario.Result) string {
 		figures += ", cost " + strconv.FormatFloat(cost, 'f', -1, 64)
 	}
 	if s := test.Repeat; s != nil {
-		figures = fmt.Sprintf("%d of %d passed, 95%% interval %s; %s", s.Passes, s.Trials, s.Interval(), figures)
+		figures = fmt.Sprintf("%d of %d passed, 95%% interval %s; %s", s.Passes, s.Trials, stats.Summary(*s).Interval(), figures)
 	}
 	return figures
 }
@@ -79,7 +86,7 @@ func runTable(r *scenario.Report) (header []string, rows [][]string) {
 	for _, test := range r.Tests {
 		row := []string{test.Name, string(test.Verdict), test.File, fmt.Sprintf("%.0f", test.LatencyMS), string(test.Cost)}
 		if s := test.Repeat; s != nil {
-			row = append(row, strconv.Itoa(s.Passes), strconv.Itoa(s.Trials), s.Interval())
+			row = append(row, strconv.Itoa(s.Passes), strconv.Itoa(s.Trials), stats.Summary(*s).Interval())
 		}
 		rows = append(rows, row)
 	}
@@ -121,7 +128,7 @@ func gotLabel(f scenario.Finding) string {
 	return "got"
 }
 
-func baselineChanges(c *scenario.Comparison) (changes []string) {
+func baselineChanges(c *baseline.Comparison) (changes []string) {
 	add := func(what string, names []string) {
 		const shown = 20
 		if len(names) > shown {
@@ -154,20 +161,10 @@ func baselineChanges(c *scenario.Comparison) (changes []string) {
 
 func runSummary(r *scenario.Report) (sentences []string) {
 	if r.Repeat != nil {
-		sentences = append(sentences, "Trials: "+r.Repeat.String(), passCurve(r.Repeat))
+		sentences = append(sentences, "Trials: "+r.Repeat.String())
 	}
 	return append(sentences, fmt.Sprintf("%s: %d passed, %d failed, %d inconclusive, in %.1f s.",
 		text.Count(len(r.Tests), "test"), r.Passed, r.Failed, r.Inconclusive, r.Seconds))
-}
-
-func passCurve(s *stats.Summary) string {
-	var points []string
-	for i, chance := range s.PassK {
-		if k := i + 1; k <= 5 || k == len(s.PassK) {
-			points = append(points, fmt.Sprintf("pass^%d %.3f", k, chance))
-		}
-	}
-	return "The chance that k trials of a test all pass: " + strings.Join(points, ", ") + "."
 }
 
 func runCases(r *scenario.Report) []junitCase {

@@ -14,7 +14,7 @@ import (
 var runTemplate string
 
 // runHTML writes one file that loads nothing and runs no script.
-func (o Output) runHTML(r *scenario.Report) error {
+func (o Output) runHTML(r runDocument) error {
 	page, err := template.New("run").Funcs(template.FuncMap{
 		"plain": text.PrintableLines, "figures": testFigures, "place": findingPlace, "gotLabel": gotLabel,
 		"summary": runSummary, "changes": baselineChanges, "shownTrials": shownTrials,

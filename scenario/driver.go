@@ -120,7 +120,7 @@ func (d *driver) serve(ctx context.Context) error {
 
 func (d *driver) start(spec agent.Spec) (*agent.Process, error) {
 	if d.recorded != nil {
-		return d.run.Network.Serve(spec, d.address)
+		return d.run.network.Serve(spec, d.address)
 	}
 	return agent.Start(spec)
 }

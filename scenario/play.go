@@ -161,8 +161,11 @@ func (p *player) check(ctx context.Context, step *spec.Step, reply agent.Reply, 
 		}
 	}
 	for _, rubric := range expect.Judge {
-		ruling := p.run.Judge.Rule(ctx, rubric.Text.Value, p.material(calls))
-		p.record(match.Result{Matcher: "judge", Line: rubric.Text.Line, Verdict: ruling.Verdict, Expected: rubric.Text.Value, Got: ruling.Reason})
+		verdict, reason := p.run.Judge.Grade(ctx, rubric.Text.Value, p.material(calls))
+		if verdict != match.Pass && verdict != match.Fail {
+			verdict = match.Inconclusive
+		}
+		p.record(match.Result{Matcher: "judge", Line: rubric.Text.Line, Verdict: verdict, Expected: rubric.Text.Value, Got: reason})
 	}
 }
 
@@ -172,12 +175,15 @@ func (p *player) material(calls match.Calls) any {
 	for i, m := range p.history {
 		masked[i] = agent.Message{Role: m.Role, Content: p.run.secrets.Mask(m.Content)}
 	}
-	last := len(masked) - 1
+	last, made := len(masked)-1, calls.String()
+	if calls.Unknown { // "no calls" would meet a rubric that forbids one
+		made = "not known in full, since the agent reports none; seen: " + made
+	}
 	return struct {
 		Conversation []agent.Message `json:"conversation"`
 		Calls        string          `json:"tool_calls"`
 		Reply        string          `json:"reply_to_grade"`
-	}{masked[:last], p.run.secrets.Mask(calls.String()), masked[last].Content}
+	}{masked[:last], p.run.secrets.Mask(made), masked[last].Content}
 }
 
 // conclude checks the whole conversation.

@@ -27,37 +27,50 @@ type Verdict string
 
 // The verdicts. A failure outranks Inconclusive, which is never a pass.
 const (
-	Pass         Verdict = match.Pass
-	Fail         Verdict = match.Fail
-	Inconclusive Verdict = match.Inconclusive
+	Pass         Verdict = "pass"
+	Fail         Verdict = "fail"
+	Inconclusive Verdict = "inconclusive"
 )
 
 // Report is the result of a run, with secrets masked.
 type Report struct {
-	Version      int            `json:"version"`
-	Passed       int            `json:"passed"`
-	Failed       int            `json:"failed"`
-	Inconclusive int            `json:"inconclusive"`
-	Seconds      float64        `json:"seconds"`
-	Repeat       *stats.Summary `json:"repeat,omitempty"` // of all trials, if tests were repeated
-	Baseline     *Comparison    `json:"baseline,omitempty"`
-	Notes        []string       `json:"notes,omitempty"` // what the verdicts do not show
-	Tests        []Result       `json:"tests"`
+	Version      int      `json:"version"`
+	Passed       int      `json:"passed"`
+	Failed       int      `json:"failed"`
+	Inconclusive int      `json:"inconclusive"`
+	Seconds      float64  `json:"seconds"`
+	Repeat       *Rates   `json:"repeat,omitempty"` // of all trials, if tests were repeated
+	Notes        []string `json:"notes,omitempty"`  // what the verdicts do not show
+	Tests        []Result `json:"tests"`
 }
 
 // Result is one test. It passes only if every trial does.
 type Result struct {
-	Name        string         `json:"name"`
-	Description string         `json:"description,omitempty"`
-	File        string         `json:"file"`
-	Line        int            `json:"line"`
-	Verdict     Verdict        `json:"verdict"`
-	Cost        json.Number    `json:"cost,omitempty"` // the mean of the trials that reported one for every turn
-	LatencyMS   float64        `json:"latency_ms"`     // the median of the trials
-	Repeat      *stats.Summary `json:"repeat,omitempty"`
-	Findings    []Finding      `json:"findings"`
-	Trials      []Trial        `json:"trials"`
+	Name        string      `json:"name"`
+	Description string      `json:"description,omitempty"`
+	File        string      `json:"file"`
+	Line        int         `json:"line"`
+	Verdict     Verdict     `json:"verdict"`
+	Cost        json.Number `json:"cost,omitempty"` // the mean of the trials that reported one for every turn
+	LatencyMS   float64     `json:"latency_ms"`     // the median of the trials
+	Repeat      *Rates      `json:"repeat,omitempty"`
+	Findings    []Finding   `json:"findings"`
+	Trials      []Trial     `json:"trials"`
 }
+
+// Rates is what repeated trials show. A trial that could not tell is no pass.
+type Rates struct {
+	Passes       int       `json:"passes"`
+	Trials       int       `json:"trials"`
+	Rate         float64   `json:"pass_rate"`
+	Low          float64   `json:"low"` // with High, the exact 95% interval of Rate
+	High         float64   `json:"high"`
+	FailureBound float64   `json:"failure_rate_at_most"` // one-sided, at 95%
+	PassK        []float64 `json:"pass_k"`               // PassK[k-1] is the chance that k trials of a test all pass
+}
+
+// String is the rates as sentences for people.
+func (r Rates) String() string { return stats.Summary(r).String() }
 
 // Finding is a check that did not pass, or a judge's ruling.
 type Finding struct {
@@ -81,6 +94,7 @@ func (f Finding) Place() string {
 	return fmt.Sprintf("%s:%d: %s: %s %s", f.File, f.Line, step, f.Matcher, how)
 }
 
+// String is the finding on one line, safe to print.
 func (f Finding) String() string {
 	return text.Printable(fmt.Sprintf("%s: expected %s; got: %s", f.Place(), f.Expected, f.Got))
 }
@@ -149,7 +163,7 @@ func newReport(tests []*test, outcomes [][]outcome, took time.Duration) *Report 
 	}
 	report.Passed, report.Failed, report.Inconclusive = counts[Pass], counts[Fail], counts[Inconclusive]
 	if tallies != nil {
-		report.Repeat = new(stats.Summarize(tallies...))
+		report.Repeat = new(Rates(stats.Summarize(tallies...)))
 	}
 	if len(idle) > 0 {
 		report.Notes = append(report.Notes, fmt.Sprintf("%s checked only that the agent answers: %s.",
@@ -179,7 +193,7 @@ func newResult(t *test, outcomes []outcome) Result {
 		result.Cost = decimal(total.Quo(total, big.NewRat(int64(priced), 1)))
 	}
 	if len(outcomes) > 1 {
-		result.Repeat = new(stats.Summarize(stats.Tally{Passes: passes, Trials: len(outcomes)}))
+		result.Repeat = new(Rates(stats.Summarize(stats.Tally{Passes: passes, Trials: len(outcomes)})))
 	}
 	return result
 }

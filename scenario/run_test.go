@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -274,5 +275,60 @@ func TestFaultsStandBeforeSuppliedTools(t *testing.T) {
 	path := file(t, "world: {faults: {tool: POST /orders/*, kind: late-commit}}\nsteps: {user: go}")
 	if report := play(t, scenario.Target{Func: agent, Tools: tools}, scenario.Options{}, path); report.Passed != 1 || !slices.Equal(tools.events, []string{"/orders/7", "go", "504"}) {
 		t.Errorf("got %v, %+v", tools.events, report)
+	}
+}
+
+// ownJudge answers with the rubric as its verdict, and with what it was shown as its reason.
+type ownJudge struct{}
+
+func (ownJudge) Grade(_ context.Context, rubric string, material any) (verdict, reason string) {
+	shown, _ := json.Marshal(material)
+	return rubric, string(shown)
+}
+
+func TestOnlyAClearVerdictOfOnesOwnJudgeCounts(t *testing.T) {
+	target, _ := endpoint(t, `{"content": "hello"}`)
+	for said, want := range map[string]scenario.Verdict{"pass": scenario.Pass, "fail": scenario.Fail, "maybe": scenario.Inconclusive} {
+		test := play(t, target, scenario.Options{Judge: ownJudge{}}, file(t, "steps: {user: a, expect: {judge: "+said+"}}")).Tests[0]
+		if test.Verdict != want || !strings.Contains(test.Findings[0].Got, `"reply_to_grade":"hello"`) {
+			t.Errorf("%s: got %+v", said, test)
+		}
+	}
+}
+
+// Another module cannot name an internal type, and a promise about one would freeze it.
+func TestTheAPIHasNoInternalTypes(t *testing.T) {
+	seen := map[reflect.Type]bool{}
+	var visit func(reflect.Type)
+	visit = func(typ reflect.Type) {
+		ours := strings.HasPrefix(typ.PkgPath(), "fitproof.example/")
+		if seen[typ] || typ.PkgPath() != "" && !ours {
+			return
+		}
+		if seen[typ] = true; strings.Contains(typ.PkgPath(), "/internal/") {
+			t.Errorf("%s is exposed", typ)
+		}
+		for method := range typ.Methods() {
+			visit(method.Type)
+		}
+		switch typ.Kind() {
+		case reflect.Pointer, reflect.Slice, reflect.Map:
+			visit(typ.Elem())
+		case reflect.Func:
+			for _, part := range slices.AppendSeq(slices.Collect(typ.Ins()), typ.Outs()) {
+				visit(part)
+			}
+		case reflect.Struct:
+			for field := range typ.Fields() {
+				if field.IsExported() {
+					visit(field.Type)
+				}
+			}
+		}
+	}
+	visit(reflect.TypeOf(scenario.Load))
+	visit(reflect.TypeOf(scenario.Test))
+	if !seen[reflect.TypeFor[scenario.Rates]()] {
+		t.Error("the walk did not reach the report")
 	}
 }

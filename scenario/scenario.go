@@ -7,9 +7,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"os"
 
-	"fitproof.example/fitproof/internal/judge"
 	"fitproof.example/fitproof/scenario/internal/spec"
 )
 
@@ -70,15 +68,11 @@ func testFunc(ctx context.Context, agent Func, paths []string) (*Report, error) 
 	if agent == nil {
 		return nil, errors.New("the agent is nil")
 	}
-	model, err := judge.New(os.Getenv(judge.URLVariable), os.Getenv(judge.ModelVariable), os.Getenv(judge.KeyVariable))
-	if err != nil {
-		return nil, err
-	}
 	suite, err := Load(Target{Func: agent}, paths...)
 	if err != nil {
 		return nil, err
 	}
-	return suite.Run(ctx, Options{Judge: model})
+	return suite.Run(ctx, Options{})
 }
 
 // Schema is the JSON Schema of a scenario file.

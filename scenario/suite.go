@@ -88,8 +88,11 @@ func (s *Suite) Replays() (started, others int) {
 	return started, others
 }
 
-// Shard keeps every nth test, from the ith, which counts from 1.
+// Shard keeps every nth test, from the ith, which counts from 1. It panics unless i is from 1 to n.
 func (s *Suite) Shard(i, n int) *Suite {
+	if i < 1 || i > n {
+		panic("scenario: no such shard") // an empty suite would pass
+	}
 	shard := &Suite{secrets: s.secrets}
 	for at, t := range s.tests {
 		if at%n == i-1 {
@@ -99,14 +102,19 @@ func (s *Suite) Shard(i, n int) *Suite {
 	return shard
 }
 
+// Judge grades a reply by a rubric. The material encodes as JSON, and holds the conversation with secrets masked.
+// A verdict other than "pass" or "fail" means that it could not tell.
+type Judge interface {
+	Grade(ctx context.Context, rubric string, material any) (verdict, reason string)
+}
+
 // Options say how to run a suite. The zero value runs each test once, one after another.
 type Options struct {
 	Parallel int
 	Repeat   int
 	Listen   string // a fixed loopback address for the tools; tests with a world then take turns
-	Judge    *judge.Judge
-	Network  *isolate.Network // for the agents that fitproof starts in a recorded world
-	Progress func()           // called after each trial, from any goroutine
+	Judge    Judge  // if nil, the model that FITPROOF_JUDGE_URL names, or none
+	Progress func() // called after each trial, from any goroutine
 }
 
 // run is what the trials of one Run share.
@@ -114,13 +122,21 @@ type run struct {
 	Options
 	secrets agent.Secrets
 	pool    *agent.Pool
-	server  *world.Server // nil if no test has tools
-	places  sync.Map      // a *sync.Mutex for each address that only one trial at a time can use
+	network *isolate.Network // for the agents that fitproof starts in a recorded world
+	server  *world.Server    // nil if no test has tools
+	places  sync.Map         // a *sync.Mutex for each address that only one trial at a time can use
 }
 
 // Run plays the tests. The report's order is that of the files, however many run at once.
 func (s *Suite) Run(ctx context.Context, options Options) (*Report, error) {
-	r := &run{Options: options, secrets: s.secrets, pool: agent.NewPool()}
+	if options.Judge == nil {
+		model, err := judge.New(os.Getenv(judge.URLVariable), os.Getenv(judge.ModelVariable), os.Getenv(judge.KeyVariable))
+		if err != nil {
+			return nil, err
+		}
+		options.Judge = model
+	}
+	r := &run{Options: options, secrets: s.secrets, pool: agent.NewPool(), network: isolate.From(ctx)}
 	defer r.pool.Close()
 	if slices.ContainsFunc(s.tests, (*test).hasTools) {
 		var err error

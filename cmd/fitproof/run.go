@@ -1,8 +1,11 @@
 package main
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
+	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -10,6 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"fitproof.example/fitproof/internal/agent"
+	"fitproof.example/fitproof/internal/baseline"
+	"fitproof.example/fitproof/internal/isolate"
 	"fitproof.example/fitproof/internal/judge"
 	"fitproof.example/fitproof/internal/text"
 	"fitproof.example/fitproof/reports"
@@ -90,11 +95,11 @@ func (f *runFlags) setShard(s string) error {
 }
 
 func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
-	suite, baseline, err := f.prepare(paths)
+	suite, earlier, err := f.prepare(paths)
 	if err != nil {
 		return err
 	}
-	notes, err := f.isolate(cmd, suite)
+	network, notes, err := f.isolate(cmd, suite)
 	if err != nil {
 		return err
 	}
@@ -103,18 +108,20 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
 	}
 	var finish func()
 	f.options.Progress, finish = countTrials(cmd, len(suite.Names())*f.options.Repeat)
-	report, err := suite.Run(cmd.Context(), f.options)
+	report, err := suite.Run(isolate.With(cmd.Context(), network), f.options)
 	if finish(); err != nil {
 		return err
 	}
-	if report.Notes = append(report.Notes, notes...); baseline != nil {
-		report.Baseline = baseline.Compare(report, f.drift)
+	report.Notes = append(report.Notes, notes...)
+	var since *baseline.Comparison
+	if earlier != nil {
+		since = earlier.Compare(baselineOf(report), f.drift)
 	}
-	if err := output(cmd).Run(report); err != nil {
+	if err := output(cmd).Run(report, since); err != nil {
 		return err
 	}
 	if f.saveBaseline != "" {
-		if err := report.SaveBaseline(f.saveBaseline); err != nil {
+		if err := baseline.Save(f.saveBaseline, baselineOf(report)); err != nil {
 			return err
 		}
 		notef(cmd, "Saved the baseline to %s.", f.saveBaseline)
@@ -129,16 +136,16 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
 }
 
 // prepare reads all input, so that no mistake in it is found after requests have been paid for.
-func (f *runFlags) prepare(paths []string) (suite *scenario.Suite, baseline *scenario.Baseline, err error) {
+func (f *runFlags) prepare(paths []string) (suite *scenario.Suite, earlier *baseline.Baseline, err error) {
 	target, err := f.target()
 	if err == nil {
 		f.options.Judge, err = f.judge()
 	}
 	if err == nil && f.baseline != "" {
-		baseline, err = scenario.ReadBaseline(f.baseline)
+		earlier, err = baseline.Read(f.baseline)
 	}
 	if err == nil && f.saveBaseline != "" {
-		err = scenario.CheckBaselinePath(f.saveBaseline)
+		err = baseline.CheckPath(f.saveBaseline)
 	}
 	if err == nil {
 		suite, err = scenario.Load(target, paths...)
@@ -146,20 +153,32 @@ func (f *runFlags) prepare(paths []string) (suite *scenario.Suite, baseline *sce
 	if err != nil {
 		return nil, nil, err
 	}
-	return suite.Shard(f.shard, f.shards), baseline, nil
+	return suite.Shard(f.shard, f.shards), earlier, nil
 }
 
 // isolate cuts the network off from agents in a recorded world, and says how far that went.
-func (f *runFlags) isolate(cmd *cobra.Command, suite *scenario.Suite) (notes []string, err error) {
+func (f *runFlags) isolate(cmd *cobra.Command, suite *scenario.Suite) (network *isolate.Network, notes []string, err error) {
 	started, others := suite.Replays()
 	for i, tests := range []int{others, started} {
 		if tests > 0 {
 			var note string
-			if f.options.Network, note, err = f.isolation.network(cmd, i == 1); err != nil {
-				return nil, err
+			if network, note, err = f.isolation.network(cmd, i == 1); err != nil {
+				return nil, nil, err
 			}
 			notes = append(notes, fmt.Sprintf("%s ran against a recording. %s", text.Count(tests, "test"), note))
 		}
 	}
-	return notes, nil
+	return network, notes, nil
+}
+
+// baselineOf keeps no latency of a conversation that broke off, which is only that of the break.
+func baselineOf(r *scenario.Report) []baseline.Test {
+	tests := make([]baseline.Test, len(r.Tests))
+	for i, t := range r.Tests {
+		tests[i] = baseline.Test{Name: t.Name, File: path.Clean(t.File), Verdict: string(t.Verdict), Cost: t.Cost}
+		if !slices.ContainsFunc(t.Trials, func(trial scenario.Trial) bool { return !trial.Finished }) {
+			tests[i].Latency = json.Number(strconv.FormatFloat(t.LatencyMS, 'f', 0, 64))
+		}
+	}
+	return tests
 }

@@ -87,6 +87,12 @@ func (j *Judge) Rule(ctx context.Context, rubric string, material any) Ruling {
 	return ruling
 }
 
+// Grade is Rule as a scenario.Judge.
+func (j *Judge) Grade(ctx context.Context, rubric string, material any) (verdict, reason string) {
+	ruling := j.Rule(ctx, rubric, material)
+	return ruling.Verdict, ruling.Reason
+}
+
 // SameMeaning judges whether two answers to a question tell the user the same things.
 func (j *Judge) SameMeaning(ctx context.Context, question, a, b string) Ruling {
 	return j.Rule(ctx, "Both answers give the user the same facts, figures, decisions and commitments. Wording, order and tone may differ.",

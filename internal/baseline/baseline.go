@@ -1,4 +1,5 @@
-package scenario
+// Package baseline keeps what a run of scenarios found, and compares a later run with it.
+package baseline
 
 import (
 	"cmp"
@@ -23,56 +24,46 @@ const latencyNoise = 50
 // Baseline is what an earlier run found.
 type Baseline struct {
 	path  string
-	tests []baselineTest
+	tests []Test
 }
 
-type baselineTest struct {
+// Test is what is kept of a test. Its verdict is pass, fail or inconclusive.
+type Test struct {
 	Name    string      `json:"name"`
 	File    string      `json:"file"`
-	Verdict Verdict     `json:"verdict"`
+	Verdict string      `json:"verdict"`
 	Cost    json.Number `json:"cost,omitempty"`
 	Latency json.Number `json:"latency_ms,omitempty"` // absent if a conversation broke off
 }
 
-func (r *Report) baselineTests() []baselineTest {
-	tests := make([]baselineTest, len(r.Tests))
-	for i, t := range r.Tests {
-		tests[i] = baselineTest{Name: t.Name, File: path.Clean(t.File), Verdict: t.Verdict, Cost: t.Cost}
-		if !slices.ContainsFunc(t.Trials, func(trial Trial) bool { return !trial.Finished }) {
-			tests[i].Latency = json.Number(strconv.FormatFloat(t.LatencyMS, 'f', 0, 64))
-		}
-	}
-	return tests
-}
-
-// CheckBaselinePath refuses a path that holds anything but a baseline, which SaveBaseline would destroy.
-func CheckBaselinePath(path string) error {
+// CheckPath refuses a path that holds anything but a baseline, which Save would destroy.
+func CheckPath(path string) error {
 	if src, err := text.ReadFile(path); errors.Is(err, fs.ErrNotExist) || err == nil && src == "" {
 		return nil
 	}
-	if _, err := ReadBaseline(path); err != nil {
+	if _, err := Read(path); err != nil {
 		return errors.Join(&text.Error{File: path, Cause: "this is no baseline that fitproof can replace", Next: "name another file, or remove it"}, err)
 	}
 	return nil
 }
 
-// SaveBaseline writes the verdicts, costs and latencies, and none of the conversations.
-func (r *Report) SaveBaseline(path string) error {
-	if err := CheckBaselinePath(path); err != nil {
+// Save writes the verdicts, costs and latencies, and none of the conversations.
+func Save(path string, tests []Test) error {
+	if err := CheckPath(path); err != nil {
 		return err
 	}
 	encoded, err := json.MarshalIndent(struct {
-		Version int            `json:"version"`
-		Tests   []baselineTest `json:"tests"`
-	}{baselineVersion, r.baselineTests()}, "", "  ")
+		Version int    `json:"version"`
+		Tests   []Test `json:"tests"`
+	}{baselineVersion, tests}, "", "  ")
 	if err != nil {
 		return err
 	}
 	return atomicfile.Write(path, append(encoded, '\n'))
 }
 
-// ReadBaseline reads what SaveBaseline wrote.
-func ReadBaseline(path string) (*Baseline, error) {
+// Read reads what Save wrote.
+func Read(path string) (*Baseline, error) {
 	v, err := exact.ReadFile(path)
 	if err != nil {
 		return nil, err
@@ -81,7 +72,7 @@ func ReadBaseline(path string) (*Baseline, error) {
 	return &Baseline{path, tests}, text.At(path, 0, err)
 }
 
-func readBaseline(v *exact.Value) ([]baselineTest, error) {
+func readBaseline(v *exact.Value) ([]Test, error) {
 	const what = "the baseline"
 	if _, err := v.Version(what, baselineVersion); err != nil {
 		return nil, err
@@ -90,22 +81,22 @@ func readBaseline(v *exact.Value) ([]baselineTest, error) {
 		return nil, err
 	}
 	list := v.Get("tests")
-	tests, err := make([]baselineTest, len(list.Items)), list.Want(exact.Array, `"tests"`)
+	tests, err := make([]Test, len(list.Items)), list.Want(exact.Array, `"tests"`)
 	for i := 0; i < len(tests) && err == nil; i++ {
 		err = tests[i].read(&list.Items[i])
 	}
 	return tests, err
 }
 
-func (t *baselineTest) read(v *exact.Value) error {
+func (t *Test) read(v *exact.Value) error {
 	if err := v.Keys("a test", []string{"name", "file", "verdict"}, []string{"cost", "latency_ms"}); err != nil {
 		return err
 	}
 	if err := cmp.Or(v.Get("name").Want(exact.String, `"name"`), v.Get("file").Want(exact.String, `"file"`)); err != nil {
 		return err
 	}
-	t.Name, t.File, t.Verdict = v.Get("name").Text, v.Get("file").Text, Verdict(text.ID(v.Get("verdict").Str()))
-	if t.Verdict != Pass && t.Verdict != Fail && t.Verdict != Inconclusive {
+	t.Name, t.File, t.Verdict = v.Get("name").Text, v.Get("file").Text, text.ID(v.Get("verdict").Str())
+	if !slices.Contains([]string{"pass", "fail", "inconclusive"}, t.Verdict) {
 		return v.Get("verdict").Errorf("write pass, fail or inconclusive", "unknown verdict %q", text.Clip(v.Get("verdict").Text, 30))
 	}
 	number := func(key string, into *json.Number) error {
@@ -113,7 +104,9 @@ func (t *baselineTest) read(v *exact.Value) error {
 			return nil
 		}
 		n, err := v.Get(key).Rat(strconv.Quote(key))
-		*into = decimal(n)
+		if err == nil {
+			*into = json.Number(exact.Decimal(n))
+		}
 		return err
 	}
 	return cmp.Or(number("cost", &t.Cost), number("latency_ms", &t.Latency))
@@ -141,11 +134,10 @@ type Drift struct {
 }
 
 // Compare reports the verdicts that changed, and the measures that moved by more than a percentage.
-func (b *Baseline) Compare(r *Report, driftPercent int) *Comparison {
+func (b *Baseline) Compare(tests []Test, driftPercent int) *Comparison {
 	none := []string{}
 	c := &Comparison{b.path, none, none, none, none, none, driftPercent, []Drift{}}
-	newly := map[Verdict]*[]string{Pass: &c.NewlyPassing, Fail: &c.NewlyFailing, Inconclusive: &c.NewlyInconclusive}
-	tests := r.baselineTests()
+	newly := map[string]*[]string{"pass": &c.NewlyPassing, "fail": &c.NewlyFailing, "inconclusive": &c.NewlyInconclusive}
 	partners, taken := b.partners(tests)
 	for i, now := range tests {
 		then := partners[i]
@@ -169,9 +161,9 @@ func (b *Baseline) Compare(r *Report, driftPercent int) *Comparison {
 
 // partners pairs tests by file and name, and those that are left by name alone, since files get moved.
 // Of several with one name that are left, nothing says which is which.
-func (b *Baseline) partners(tests []baselineTest) (partners []*baselineTest, taken []bool) {
-	partners, taken = make([]*baselineTest, len(tests)), make([]bool, len(b.tests))
-	pair := func(key func(baselineTest) [2]string, onlyUnique bool) {
+func (b *Baseline) partners(tests []Test) (partners []*Test, taken []bool) {
+	partners, taken = make([]*Test, len(tests)), make([]bool, len(b.tests))
+	pair := func(key func(Test) [2]string, onlyUnique bool) {
 		free := map[[2]string][]int{}
 		for i, t := range b.tests {
 			if !taken[i] {
@@ -184,9 +176,9 @@ func (b *Baseline) partners(tests []baselineTest) (partners []*baselineTest, tak
 			}
 		}
 	}
-	pair(func(t baselineTest) [2]string { return [2]string{t.File, text.ID(t.Name)} }, false)
-	pair(func(t baselineTest) [2]string { return [2]string{path.Base(t.File), text.ID(t.Name)} }, true)
-	pair(func(t baselineTest) [2]string { return [2]string{"", text.ID(t.Name)} }, true)
+	pair(func(t Test) [2]string { return [2]string{t.File, text.ID(t.Name)} }, false)
+	pair(func(t Test) [2]string { return [2]string{path.Base(t.File), text.ID(t.Name)} }, true)
+	pair(func(t Test) [2]string { return [2]string{"", text.ID(t.Name)} }, true)
 	return partners, taken
 }
 

@@ -1,4 +1,4 @@
-package scenario
+package baseline
 
 import (
 	"encoding/json"
@@ -11,18 +11,18 @@ import (
 	"fitproof.example/fitproof/internal/exact"
 )
 
-func laterRun() *Report {
-	return &Report{Tests: []Result{
-		{Name: "twin", File: "b.yaml", Verdict: Inconclusive, LatencyMS: 30_000, Trials: []Trial{{Finished: false}}},
-		{Name: "twin", File: "./a.yaml", Verdict: Pass, Cost: "0.12", LatencyMS: 40}, // just 20% dearer, and slower only by noise
-		{Name: "breaks", File: "t.yaml", Verdict: Fail, Cost: "0.015", LatencyMS: 110},
-		{Name: "mends", File: "new/t.yaml", Verdict: Pass, Cost: "0.001", LatencyMS: 500},
-		{Name: "new", File: "t.yaml", Verdict: Pass},
-	}}
+func laterRun() []Test {
+	return []Test{
+		{Name: "twin", File: "b.yaml", Verdict: "inconclusive"},
+		{Name: "twin", File: "a.yaml", Verdict: "pass", Cost: "0.12", Latency: "40"}, // just 20% dearer, and slower only by noise
+		{Name: "breaks", File: "t.yaml", Verdict: "fail", Cost: "0.015", Latency: "110"},
+		{Name: "mends", File: "new/t.yaml", Verdict: "pass", Cost: "0.001", Latency: "500"},
+		{Name: "new", File: "t.yaml", Verdict: "pass"},
+	}
 }
 
 func TestCompareWithTheFrozenBaseline(t *testing.T) {
-	baseline, err := ReadBaseline("testdata/baseline-1.json")
+	baseline, err := Read("testdata/baseline-1.json")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -37,19 +37,19 @@ func TestCompareWithTheFrozenBaseline(t *testing.T) {
 func TestSaveReplacesOnlyABaseline(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "b.json")
 	for range 2 {
-		if err := laterRun().SaveBaseline(path); err != nil {
+		if err := Save(path, laterRun()); err != nil {
 			t.Fatal(err)
 		}
 	}
-	baseline, err := ReadBaseline(path)
-	if err != nil || !reflect.DeepEqual(baseline.tests, laterRun().baselineTests()) {
+	baseline, err := Read(path)
+	if err != nil || !reflect.DeepEqual(baseline.tests, laterRun()) {
 		t.Fatalf("got %+v, %v", baseline, err)
 	}
 	for content, want := range map[string]string{"steps: []": "no baseline", `{"version": 2, "more": 1}`: "upgrade fitproof"} {
 		if err := os.WriteFile(path, []byte(content), 0o666); err != nil {
 			t.Fatal(err)
 		}
-		err := laterRun().SaveBaseline(path)
+		err := Save(path, laterRun())
 		if kept, _ := os.ReadFile(path); err == nil || !strings.Contains(err.Error(), want) || string(kept) != content {
 			t.Errorf("%s: got %v, and the file holds %s", content, err, kept)
 		}
