@@ -103,7 +103,9 @@ func NewRecord(ctx context.Context, o Options, recipe Recipe, runs Runs) (*Recor
 func (r Recipe) Check(in *Inputs) error {
 	var ids []string
 	for _, c := range in.Evidence.Candidates {
-		ids = append(ids, c.ID)
+		if c.ID != proofs.Builtin {
+			ids = append(ids, c.ID)
+		}
 	}
 	switch reasoned := strings.TrimSpace(r.Because) != ""; {
 	case r.Choose == "" && reasoned:
