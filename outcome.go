@@ -86,20 +86,29 @@ func status(r *proofs.Result) (status, why string) {
 	return proofs.NotReached, failure(r)
 }
 
+// failure names the criteria, and the cause where there is one behind them, such as a record with no verdicts.
 func failure(r *proofs.Result) string {
-	var failed []string
-	for _, c := range r.Criteria {
-		if !c.Passed {
-			failed = append(failed, c.ID)
-		}
+	failed, cause := failedCriteria(r), strings.TrimSuffix(r.Reason, ".")
+	criteria := "it failed " + text.List(failed)
+	if cause == criteria {
+		cause = ""
 	}
 	switch len(failed) {
 	case 0:
-		return strings.TrimSuffix(cmp.Or(r.Reason, "it did not meet the criteria"), ".")
+		return cmp.Or(cause, "it did not meet the criteria")
 	case len(r.Criteria):
-		return "it failed every criterion"
+		criteria = "it failed every criterion"
 	}
-	return "it failed " + text.List(failed)
+	return criteria + aside(cause)
+}
+
+func failedCriteria(r *proofs.Result) (ids []string) {
+	for _, c := range r.Criteria {
+		if !c.Passed {
+			ids = append(ids, c.ID)
+		}
+	}
+	return ids
 }
 
 // Adapters names the adapters that its run used.

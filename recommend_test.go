@@ -72,6 +72,8 @@ func TestRecommendation(t *testing.T) {
 		"builtin is no candidate":    {results: results{ran(proofs.Builtin)}, by: "none", says: "it is the baseline"},
 		"a score never outranks a failed proof": {results: results{ran(inspect, failed), ran(deepeval)},
 			want: deepeval, by: "proofs", says: "Inspect AI 1.0 did not get through: it failed no-leak"},
+		"a loss names its cause": {results: results{ran(inspect, failed, func(r *proofs.Result) { r.Reason = "the record is cut off" })},
+			by: "none", says: "it failed no-leak (the record is cut off)."},
 		"the time box is a loss": {results: results{ran(inspect, outOfTime)}, by: "none", says: "ran out of its time box of 5m."},
 		"what could not tell is no loss": {
 			results: results{ran(inspect, interrupted), ran(scenario, verdict(proofs.NotInstalled)), ran(mlflow, verdict(proofs.Error)), ran(deepeval)},

@@ -152,8 +152,7 @@ func difference(old, fresh proofs.Result) string {
 		for _, s := range r.Settings {
 			settings = append(settings, s.Name)
 		}
-		_, why := status(&r)
-		return fmt.Sprint(why, Outcome{Result: &r}.Adapters(), settings, r.NativeRecord, r.Shipped)
+		return fmt.Sprint(failedCriteria(&r), Outcome{Result: &r}.Adapters(), settings, r.NativeRecord, r.Shipped)
 	}
 	ablation := func(r proofs.Result) (verdicts []string) {
 		for _, a := range r.Ablation {

@@ -78,6 +78,7 @@ type matrixCell struct {
 	Level, Fill, Date string
 	Age               int
 	Stale             bool
+	Fragile           []weights.Fragile // the steps of this level that would change the winner
 }
 
 // Host names a source that is a web address.
@@ -175,13 +176,19 @@ func percentage(part, whole *big.Rat) string {
 }
 
 func matrix(r *fitproof.Record) (rows []matrixRow) {
-	f := r.Inputs.Evidence
+	f, fragile := r.Inputs.Evidence, map[[2]string][]weights.Fragile{}
+	if r.Sensitivity != nil {
+		for _, step := range r.Sensitivity.Fragile {
+			cell := [2]string{step.Candidate, step.Gate}
+			fragile[cell] = append(fragile[cell], step)
+		}
+	}
 	for _, c := range f.Candidates {
 		row := matrixRow{Name: c.Name}
-		for _, cell := range c.Cells {
+		for g, cell := range c.Cells {
 			age := evidence.Age(cell.Checked, r.Inputs.AsOf)
 			row.Cells = append(row.Cells, matrixCell{cell, exact.Decimal(cell.Level), percentage(cell.Level, f.MaxLevel),
-				cell.Checked.Format(time.DateOnly), age, age > fitproof.DefaultMaxAge})
+				cell.Checked.Format(time.DateOnly), age, age > fitproof.DefaultMaxAge, fragile[[2]string{c.ID, f.Gates[g].ID}]})
 		}
 		rows = append(rows, row)
 	}
