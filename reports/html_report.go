@@ -17,8 +17,9 @@ import (
 )
 
 const (
-	gateColours = 8 // as many as ranking.css has
-	mostPlaces  = 6 // in the chart of acceptability; lower places are shown as one
+	gateColours = 8   // as many as ranking.css has
+	mostRows    = 200 // in the matrix of evidence
+	mostPlaces  = 6   // in the chart of acceptability; lower places are shown as one
 )
 
 // reportView is a record, laid out for html/report.html.
@@ -183,7 +184,11 @@ func matrix(r *fitproof.Record) (rows []matrixRow) {
 			fragile[cell] = append(fragile[cell], step)
 		}
 	}
+	leading := r.Score.Ranking[:min(len(r.Score.Ranking), mostRows)]
 	for _, c := range f.Candidates {
+		if !slices.ContainsFunc(leading, func(st weights.Standing) bool { return st.ID == c.ID }) {
+			continue
+		}
 		row := matrixRow{Name: c.Name}
 		for g, cell := range c.Cells {
 			age := evidence.Age(cell.Checked, r.Inputs.AsOf)
