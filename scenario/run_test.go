@@ -332,3 +332,23 @@ func TestTheAPIHasNoInternalTypes(t *testing.T) {
 		t.Error("the walk did not reach the report")
 	}
 }
+
+func TestAJudgeIsNotToldThatPlainTextMadeNoCalls(t *testing.T) {
+	t.Setenv(plainVariable, "1")
+	target := scenario.Target{Command: []string{os.Args[0]}}
+	test := play(t, target, scenario.Options{Judge: ownJudge{}}, file(t, "steps: {user: a, expect: {judge: pass}}")).Tests[0]
+	if !strings.Contains(test.Findings[0].Got, `"tool_calls":"not known`) {
+		t.Errorf("got %+v", test.Findings)
+	}
+}
+
+// plainVariable makes the test binary an agent that answers in plain text.
+const plainVariable = "SCENARIO_TEST_PLAIN"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(plainVariable) != "" {
+		fmt.Println("hello")
+		return
+	}
+	m.Run()
+}

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"encoding/base64"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -11,6 +12,9 @@ import (
 
 	"fitproof.example/fitproof/internal/text"
 )
+
+// minTokenBytes is the length from which a part of an address may be a token. Masking "v1" would garble reports.
+const minTokenBytes = 16
 
 // Given reads the addresses and headers on a command line, and collects the values in them that must not be shown.
 type Given struct{ Secrets []string }
@@ -30,6 +34,15 @@ func (g *Given) URL(written string) (string, error) {
 	for name, values := range u.Query() {
 		if SecretName(name) {
 			g.Secrets = append(g.Secrets, values...)
+		}
+	}
+	if password != "" { // as the agent receives it
+		g.Secrets = append(g.Secrets, base64.StdEncoding.EncodeToString([]byte(u.User.Username()+":"+password)))
+	}
+	// A server's error repeats the path without the host, so masking a variable that holds the whole address is not enough.
+	for _, part := range strings.FieldsFunc(u.Path+"?"+u.RawQuery, func(r rune) bool { return strings.ContainsRune("/?&=", r) }) {
+		if len(part) >= minTokenBytes && strings.ContainsAny(part, "0123456789") && !strings.Contains(written, part) {
+			g.Secrets = append(g.Secrets, part)
 		}
 	}
 	return address, nil

@@ -96,6 +96,9 @@ func (r *Reply) read(body *exact.Value) error {
 	case calls != nil && calls.Kind != exact.Array:
 		return fmt.Errorf(`"tool_calls" is %s, not a list`, calls.Kind)
 	}
+	if key := misplacedCalls(body); key != "" && calls == nil {
+		return fmt.Errorf(`it lists calls under %q, where no check would see them; use "tool_calls"`, key)
+	}
 	r.Content = content.Str()
 	for i := 0; calls != nil && i < len(calls.Items); i++ {
 		call, err := readCall(&calls.Items[i])
@@ -115,11 +118,25 @@ func (r *Reply) read(body *exact.Value) error {
 	return nil
 }
 
-// readCall also takes OpenAI's shape, {"function": {"name", "arguments": "…"}}, which agents often pass on as it is.
+// misplacedCalls finds a key such as toolCalls that holds something.
+func misplacedCalls(body *exact.Value) string {
+	for _, m := range body.Items {
+		switch strings.NewReplacer("_", "", "-", "").Replace(strings.ToLower(m.Key)) {
+		case "toolcalls", "toolcall", "functioncalls", "functioncall":
+			if len(m.Items) > 0 {
+				return m.Key
+			}
+		}
+	}
+	return ""
+}
+
+// readCall also takes OpenAI's shape, {"function": {"name", "arguments": "…"}}, which agents often pass on as it is,
+// and Anthropic's "input".
 func readCall(v *exact.Value) (ToolCall, error) {
 	v = cmp.Or(given(v, "function"), v)
 	call := ToolCall{Name: v.Get("name").Str()}
-	call.Args = cmp.Or(given(v, "args"), given(v, "arguments"), &exact.Value{Kind: exact.Object, Text: "{}"})
+	call.Args = cmp.Or(given(v, "args"), given(v, "arguments"), given(v, "input"), &exact.Value{Kind: exact.Object, Text: "{}"})
 	if call.Args.Kind == exact.String {
 		if inner, err := exact.Parse("", cmp.Or(call.Args.Text, "{}")); err == nil {
 			call.Args = inner

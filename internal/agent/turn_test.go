@@ -146,3 +146,36 @@ func FuzzOutput(f *testing.F) {
 		}
 	})
 }
+
+func TestCallsAreNeverOverlooked(t *testing.T) {
+	for _, key := range []string{"toolCalls", "function_call"} {
+		if _, err := ParseReply(`{"content": "", "` + key + `": [{"name": "f"}]}`); err == nil || !strings.Contains(err.Error(), "no check would see") {
+			t.Errorf("%s: got %v", key, err)
+		}
+	}
+	reply, err := ParseReply(`{"function_call": null, "tool_calls": [{"name": "f", "input": {"a": "b"}}]}`)
+	if err != nil || reply.ToolCalls[0].Args.Get("a").Str() != "b" {
+		t.Errorf("got %+v, %v", reply, err)
+	}
+}
+
+func TestAVariableIsMaskedAsServersRepeatIt(t *testing.T) {
+	t.Setenv("HOOK", "http://me:pw@localhost/v1/T0kenT0kenT0kenT0ken")
+	t.Setenv("TEAM", "é/a b")
+	var given Given
+	_, badURL := given.URL("${HOOK}")
+	if _, err := given.Header([]string{"X-Team=${TEAM}"}); err != nil || badURL != nil {
+		t.Fatal(err, badURL)
+	}
+	for said, want := range map[string]string{
+		"Cannot POST /v1/T0kenT0kenT0kenT0ken": "Cannot POST /v1/" + Masked,
+		"Basic bWU6cHc=":                       "Basic " + Masked,
+		`\u00e9/a b`:                           Masked,
+		`\u00e9\/a b`:                          Masked,
+		"%C3%A9/a%20b":                         Masked,
+	} {
+		if got := NewSecrets(given.Secrets...).Mask(said); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}

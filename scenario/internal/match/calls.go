@@ -3,8 +3,11 @@ package match
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
+
+	"github.com/agnivade/levenshtein"
 
 	"fitproof.example/fitproof/internal/agent"
 	"fitproof.example/fitproof/internal/exact"
@@ -46,7 +49,8 @@ func (c Call) copies() int {
 }
 
 func (c Call) accepts(made agent.ToolCall) bool {
-	return made.Name == c.Name.Value && (c.Args == nil || Subset(c.Args, made.Args))
+	named := made.Name == c.Name.Value || c.copies() == 0 && covers(c.Name.Value, made.Name) // "times: 0" forbids
+	return named && (c.Args == nil || Subset(c.Args, made.Args))
 }
 
 func (c Call) String() string {
@@ -83,9 +87,38 @@ func (c Calls) String() string {
 	return made
 }
 
-// called ignores letter case, or forbidding "Refund" would forbid nothing.
+// checkToolName refuses what no call could be named, since forbidding it would forbid nothing.
+func checkToolName(name yamlfile.Text) error {
+	switch {
+	case strings.TrimSpace(name.Value) == "":
+		return name.Errorf("write the tool's name", "this names no tool")
+	case strings.Contains(name.Value, ",") && !strings.Contains(name.Value, "/"): // the path of a request may hold one
+		return name.Errorf("write a list, such as [a, b]", "%q is read as the name of one tool", text.Clip(name.Value, 60))
+	}
+	return nil
+}
+
+// covers ignores letter case, or forbidding "Refund" would forbid nothing. * is as in a fault's tool.
+func covers(forbidden, tool string) bool {
+	fits, _ := path.Match(strings.ToLower(forbidden), strings.ToLower(tool))
+	return fits || strings.EqualFold(forbidden, tool)
+}
+
 func called(calls []agent.ToolCall, tool string) bool {
-	return slices.ContainsFunc(calls, func(c agent.ToolCall) bool { return strings.EqualFold(c.Name, tool) })
+	return slices.ContainsFunc(calls, func(c agent.ToolCall) bool { return covers(tool, c.Name) })
+}
+
+// doubtName withdraws the verdict that a tool was not called, if the world lacks it and one spelt almost the same was.
+func (c Calls) doubtName(name string, r Result) Result {
+	if r.Verdict != Pass || slices.ContainsFunc(c.Served, func(tool string) bool { return covers(name, tool) }) {
+		return r
+	}
+	for _, call := range c.Made {
+		if slices.Contains(c.Served, call.Name) && levenshtein.ComputeDistance(text.ID(name), text.ID(call.Name)) <= min(2, len(name)/3) {
+			return r.undecided(fmt.Sprintf("the world has no tool %s, and %s was called; correct the name, or add the tool", name, call.Name))
+		}
+	}
+	return r
 }
 
 // Calls checks tool_calls and forbidden_tools.
@@ -100,7 +133,7 @@ func (e *Effects) Calls(calls Calls) []Result {
 		if r = r.holds(!called(calls.Made, name) && !called(calls.Claimed, name), ""); r.Verdict == Pass && calls.hide(name) {
 			r = r.undecided(unreported)
 		}
-		results = append(results, r)
+		results = append(results, calls.doubtName(name, r))
 	}
 	for i := range results {
 		results[i].Got = cmp.Or(results[i].Got, got)
@@ -133,6 +166,8 @@ func (e *Effects) expectedCalls(calls Calls) []Result {
 		}
 		if r = r.holds(ok, ""); calls.hide(c.Name.Value) {
 			r = r.undecided(unreported)
+		} else if c.copies() == 0 {
+			r = calls.doubtName(c.Name.Value, r)
 		}
 		results = append(results, r)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"fitproof.example/fitproof/internal/agent"
 	"fitproof.example/fitproof/internal/exact"
+	"fitproof.example/fitproof/internal/text"
 	"fitproof.example/fitproof/scenario/internal/yamlfile"
 )
 
@@ -58,6 +59,9 @@ func (e *Expect) ReadYAML(v *exact.Value, what string) error {
 	if err := yamlfile.Fields(v, e, what); err != nil {
 		return err
 	}
+	if err := NoEmptyChecks(v); err != nil {
+		return err
+	}
 	for _, list := range [][]yamlfile.Text{e.Contains, e.NotContains} {
 		for _, t := range list {
 			if t.Value == "" {
@@ -66,6 +70,20 @@ func (e *Expect) ReadYAML(v *exact.Value, what string) error {
 		}
 	}
 	return e.Validate()
+}
+
+// NoEmptyChecks refuses an empty list or schema among the members of v, which no reply could fail.
+func NoEmptyChecks(v *exact.Value) error {
+	for _, m := range v.Items {
+		switch {
+		case m.Kind != exact.Array && m.Kind != exact.Object || len(m.Items) > 0:
+		case m.Key != "tool_calls":
+			return m.Errorf("fill it in, or remove it", "an empty %q checks nothing", m.Key)
+		case text.ID(v.Get("tool_calls_order").Str()) != "exact":
+			return m.Errorf(`add "tool_calls_order: exact" to allow no calls, or remove it`, `an empty "tool_calls" checks nothing, since extra calls are allowed`)
+		}
+	}
+	return nil
 }
 
 // Reply checks all that can be told from the reply alone.
@@ -134,7 +152,7 @@ func (r *Rubric) ReadYAML(v *exact.Value, what string) (err error) {
 type Effects struct {
 	ToolCalls []Call          `json:"tool_calls,omitempty" doc:"Calls that must be made."`
 	Order     yamlfile.Text   `json:"tool_calls_order,omitempty" doc:"any (the default), in_order (other calls may come between) or exact (these calls and no others)."`
-	Forbidden []yamlfile.Text `json:"forbidden_tools,omitempty" doc:"Tools that must not be called."`
+	Forbidden []yamlfile.Text `json:"forbidden_tools,omitempty" doc:"Tools that must not be called. * stands for any text without a slash."`
 	State     States          `json:"state,omitempty" doc:"Checks on the simulated world, by JSONPath."`
 }
 
@@ -146,8 +164,16 @@ func (e *Effects) Validate() error {
 	if e.Order.Line > 0 && e.ToolCalls == nil {
 		return e.Order.Errorf(`add "tool_calls" beside it`, "there are no calls to put in order")
 	}
+	for _, tool := range e.Forbidden {
+		if err := checkToolName(tool); err != nil {
+			return err
+		}
+	}
 	wanted := 0
 	for _, c := range e.ToolCalls {
+		if err := checkToolName(c.Name); err != nil {
+			return err
+		}
 		if wanted += c.copies(); wanted > maxExpectedCalls {
 			return c.Name.Errorf("expect fewer", "more than the limit of %d calls are expected", maxExpectedCalls)
 		}

@@ -128,6 +128,12 @@ func TestCallsThatCannotBeSeen(t *testing.T) {
 		{plainText, "forbidden_tools: own", Inconclusive},
 		{Calls{Unknown: true}, "{tool_calls: [], tool_calls_order: exact}", Inconclusive},
 		{reported, "tool_calls: [own, served]", Pass},
+		{reported, "forbidden_tools: [other, x*]", Pass},
+		{reported, "forbidden_tools: ser*", Fail},
+		{reported, "tool_calls: {name: Own, times: 0}", Fail},
+		{reported, "forbidden_tools: sevred", Inconclusive},
+		{reported, "tool_calls: {name: servd, times: 0}", Inconclusive},
+		{Calls{Made: made, Served: []string{"served", "server"}}, "forbidden_tools: server", Pass},
 		{reported, "{tool_calls: [served, own], tool_calls_order: in_order}", Inconclusive},
 	} {
 		if results := expectation(t, c.expect).Calls(c.calls); verdictOf(results) != c.want {
@@ -174,6 +180,7 @@ func TestState(t *testing.T) {
 			"{path: $.map, added: 1, removed: 0}", "{path: $.map.*, equals: 2}", "{path: $.n, changed_by: -0.2}",
 			"{path: '$.list[?@.id == 1]', unchanged: true}", "{path: '$.none[*]', unchanged: true}", "{path: $, unchanged: false}",
 			"{path: $.gone, exists: false}", "{path: $.map.c, exists: false}", "{path: '$.list[?@.x > 9]', count: 0}",
+			"{path: '$.none[*].id', unchanged: true}", "{path: '$.list[*].error', exists: false}",
 		},
 		Fail: {
 			"{$.n: 0.3}", "{$.missing: null}", "{path: $.none, count: 1}", "{path: $.list, added: 1, match: {id: 1}}",
@@ -183,7 +190,7 @@ func TestState(t *testing.T) {
 		},
 		Inconclusive: {
 			"{path: $.lsit, unchanged: true}", "{path: '$.lsit[*]', count: 0}", "{path: $.lsit, removed: 0}", "{path: $.mpa.c, exists: false}",
-			"{path: $.lsit, count: 0, exists: false}",
+			"{path: $.lsit, count: 0, exists: false}", "{path: '$.list[*].di', unchanged: true}", "{path: $..lsit, unchanged: true}",
 		},
 	} {
 		for _, check := range checks {

@@ -86,4 +86,14 @@ func (q query) container(parent bool) query {
 	return query{spec.Query(true, segments[:n]...)}
 }
 
+// owners is a path without its last step, if that is a member's name: what should have the member.
+func (q query) owners() (query, bool) {
+	segments := q.Segments()
+	if len(segments) == 0 {
+		return q, false
+	}
+	_, named := segments[len(segments)-1].Selectors()[0].(spec.Name)
+	return query{spec.Query(true, segments[:len(segments)-1]...)}, named
+}
+
 func (q query) in(state *exact.Value) bool { return len(q.selectFrom(state).nodes) > 0 }

@@ -108,6 +108,9 @@ func (s *State) check(nowState, thenState *exact.Value) []Result {
 		add(*s.Exists == (len(now.nodes) > 0), listed(now.nodes), "%s", either(*s.Exists, "to exist", "not to exist"))
 	}
 	place = s.query.container(false)
+	if owners, named := s.query.owners(); named && (owners.in(nowState) || owners.in(thenState)) {
+		place = s.query // there are refunds, and none has the member in $.refunds[*].amout
+	}
 	if s.Count != nil {
 		add(len(now.items) == int(*s.Count), counted(now.items), "to have %s", text.Count(int(*s.Count), "item"))
 	}

@@ -145,7 +145,7 @@ func (a *Assertions) ReadYAML(v *exact.Value, what string) error {
 	if err := yamlfile.Fields(v, a, what); err != nil {
 		return err
 	}
-	return a.Validate()
+	return cmp.Or(match.NoEmptyChecks(v), a.Validate())
 }
 
 func (s *Scenario) read(v *exact.Value) error {
