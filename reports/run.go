@@ -154,7 +154,8 @@ func baselineChanges(c *baseline.Comparison) (changes []string) {
 		changes = append(changes, change)
 	}
 	if changes == nil {
-		return []string{fmt.Sprintf("No verdict changed, and no cost or latency drifted by more than %d%%.", c.DriftPercent)}
+		return []string{fmt.Sprintf("No verdict changed, and no cost or latency drifted by more than %d%% (and, for a latency, %d ms).",
+			c.DriftPercent, baseline.LatencyNoise)}
 	}
 	return changes
 }

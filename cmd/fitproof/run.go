@@ -95,6 +95,11 @@ func (f *runFlags) setShard(s string) error {
 }
 
 func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
+	for _, name := range []string{"baseline", "save-baseline"} {
+		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" { // as an unset shell variable leaves it
+			return &text.Error{File: "--" + name, Cause: "the path is empty", Next: "give one, or leave the flag out"}
+		}
+	}
 	suite, earlier, err := f.prepare(paths)
 	if err != nil {
 		return err

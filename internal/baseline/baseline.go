@@ -18,8 +18,8 @@ import (
 
 const baselineVersion = 1
 
-// latencyNoise is the change in milliseconds below which no latency has drifted.
-const latencyNoise = 50
+// LatencyNoise is the change in milliseconds below which no latency has drifted.
+const LatencyNoise = 50
 
 // Baseline is what an earlier run found.
 type Baseline struct {
@@ -149,7 +149,7 @@ func (b *Baseline) Compare(tests []Test, driftPercent int) *Comparison {
 			*newly[now.Verdict] = append(*newly[now.Verdict], now.Name)
 		}
 		c.note(Drift{Test: now.Name, Measure: "cost", Before: then.Cost, After: now.Cost}, 0)
-		c.note(Drift{Test: now.Name, Measure: "latency_ms", Before: then.Latency, After: now.Latency}, latencyNoise)
+		c.note(Drift{Test: now.Name, Measure: "latency_ms", Before: then.Latency, After: now.Latency}, LatencyNoise)
 	}
 	for i, then := range b.tests {
 		if !taken[i] {

@@ -105,7 +105,7 @@ func (s Summary) chances() string {
 			points = append(points, fmt.Sprintf("pass^%d %s", k, decimals(chance)))
 		}
 	}
-	return "The estimated chance that k in a row all pass: " + strings.Join(points, ", ") + "."
+	return "The estimated chance that k repeats all pass: " + strings.Join(points, ", ") + "."
 }
 
 // decimals has three places, and does not round to certainty.

@@ -55,7 +55,7 @@ func TestPassKIsAMeanOverTasks(t *testing.T) {
 }
 
 func TestSentences(t *testing.T) {
-	const chance = " The estimated chance that k in a row all pass: "
+	const chance = " The estimated chance that k repeats all pass: "
 	for tally, want := range map[Tally]string{
 		{}: "There were no trials.",
 		{20, 20}: "20 of 20 passed (95% interval 83% to 100%); the failure rate may still be as high as 14% (one-sided 95% bound)." +
