@@ -106,23 +106,10 @@ func (b *binder) bindWorld(t *test) error {
 		if err != nil {
 			return err
 		}
-		b.recordings[path] = &recorded{player, toolsIn(r)}
+		b.recordings[path] = &recorded{player, r.ToolNames()}
 	}
 	t.recorded = b.recordings[path]
 	return nil
-}
-
-func toolsIn(r *recording.Recording) []string {
-	names := map[string]bool{}
-	for _, tool := range r.Tools {
-		names[tool.Name] = true
-	}
-	for _, turn := range r.Turns {
-		for _, call := range turn.Calls {
-			names[call.Tool] = true
-		}
-	}
-	return slices.Collect(maps.Keys(names))
 }
 
 func (b *binder) bindAgent(t *test) error {

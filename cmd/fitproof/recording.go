@@ -86,12 +86,12 @@ func addUpstream(cmd *cobra.Command, usage string) func() (recording.Upstream, e
 	headers := cmd.Flags().StringArray("upstream-header", nil, "a header for the real tools, as `key=value` (repeatable); ${VAR} is read from the environment")
 	return func() (recording.Upstream, error) {
 		var given agent.Given
-		address, err := given.URL(*url)
+		address, err := new(agent.Given).URL(*url)
 		if err != nil && cmd.Flags().Changed("upstream") {
 			return recording.Upstream{}, text.At("--upstream", 0, err)
 		}
 		header, err := given.Header(*headers)
-		return recording.Upstream{URL: address, Header: header}, text.At("--upstream-header", 0, err)
+		return recording.Upstream{URL: address, Header: header, Secrets: given.Secrets}, text.At("--upstream-header", 0, err)
 	}
 }
 

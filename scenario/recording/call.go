@@ -174,3 +174,8 @@ func (c *Call) named() bool {
 	_, rest, spaced := strings.Cut(c.Tool, " ")
 	return !spaced || !strings.HasPrefix(rest, "/") && !strings.HasPrefix(c.Tool, mcpPrefix)
 }
+
+// otherStatus reports whether a plain HTTP API, whose status is part of its answer, gave two different ones.
+func (c *Call) otherStatus(other *Call) bool {
+	return !c.named() && c.MCP == "" && c.Status != other.Status
+}

@@ -6,10 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"fitproof.example/fitproof/internal/agent"
+	"github.com/agnivade/levenshtein"
+
 	"fitproof.example/fitproof/internal/exact"
 	"fitproof.example/fitproof/internal/text"
 	"fitproof.example/fitproof/scenario/recording/internal/jsondiff"
+	"fitproof.example/fitproof/scenario/recording/internal/redact"
 )
 
 // The kinds of Change.
@@ -67,9 +69,6 @@ func Compare(a, b *Recording, more Rules) (*Diff, error) {
 	}
 	d := &Diff{Version: formatVersion, A: a.Path, B: b.Path, Rules: rules.Rules, Changes: []Change{}, Information: []Change{},
 		Wording: wording(a, b), Versions: versionChanges(a.Versions, b.Versions), Notes: []string{}}
-	if err := d.checkWrites(a, b); err != nil {
-		return nil, err
-	}
 	sameTalk := sameConversation(a, b)
 	stepsA, stepsB := steps(a, rules), steps(b, rules)
 	state := stateChanges(a, b, rules)
@@ -82,17 +81,34 @@ func Compare(a, b *Recording, more Rules) (*Diff, error) {
 		d.Changes = append(d.Changes, comparison{rules, sameTalk, false}.changes(writesA, writesB)...)
 		d.Information = slices.Concat(d.Information, comparison{rules, sameTalk, true}.changes(restA, restB), state)
 	}
+	if err := d.checkWrites(a, b, rules); err != nil {
+		return nil, err
+	}
 	if (len(a.State) == 0) != (len(b.State) == 0) {
 		d.Notes = append(d.Notes, "Only one of the runs has a final state, so it was not compared.")
 	}
 	if !sameTalk {
 		d.Notes = append(d.Notes, "The user said different things in the two runs, so only the last replies are set side by side.")
 	}
-	if slices.ContainsFunc(stepsA, func(s step) bool { return strings.Contains(s.key, agent.Masked) }) {
-		d.Notes = append(d.Notes, "Masked arguments were not compared. If one is no secret, record again with --keep NAME.")
+	if tools := withCredentials(slices.Concat(stepsA, stepsB)); len(tools) > 0 {
+		d.Notes = append(d.Notes, fmt.Sprintf("Credentials in the arguments of %s are masked, and were not compared. If one is no secret, record again with --keep NAME.",
+			text.Clip(text.List(tools), 200)))
+	}
+	if len(rules.Volatile) > 0 {
+		d.Notes = append(d.Notes, "Ignored as volatile: "+text.List(rules.Volatile)+".")
 	}
 	d.conclude()
 	return d, nil
+}
+
+func withCredentials(all []step) (tools []string) {
+	for _, s := range all {
+		if redact.HasCredential(s.key) {
+			tools = append(tools, s.call.Tool)
+		}
+	}
+	slices.Sort(tools)
+	return slices.Compact(tools)
 }
 
 // Verdict is Pass, Fail or Inconclusive.
@@ -114,26 +130,20 @@ func (d *Diff) conclude() {
 }
 
 // checkWrites looks for a misspelt write, which would let every change to that tool pass.
-func (d *Diff) checkWrites(runs ...*Recording) error {
-	var known []string
-	seen, listed := map[string]bool{}, true
-	note := func(tool string) {
-		if !seen[tool] {
-			seen[tool], known = true, append(known, tool)
-		}
-	}
-	for _, r := range runs {
-		listed = listed && len(r.Tools) > 0
-		for _, t := range r.Tools {
-			note(t.Name)
-		}
-		for _, c := range r.calls() {
-			note(c.Tool)
-		}
-	}
+func (d *Diff) checkWrites(a, b *Recording, rules *rulebook) error {
+	known := slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.ToolNames(), b.ToolNames()))))
+	listed := len(a.Tools) > 0 && len(b.Tools) > 0
 	unknown := slices.DeleteFunc(slices.Clone(d.Rules.Writes), func(pattern string) bool {
-		return slices.ContainsFunc(known, func(tool string) bool { return matches(pattern, tool) })
+		return slices.ContainsFunc(known, func(tool string) bool { return namesWrite(pattern, tool) })
 	})
+	for _, pattern := range unknown {
+		for _, c := range d.Information {
+			if misspells(pattern, c.Tool) && !rules.isWrite(c.Tool) && !matchesAny(rules.Reads, c.Tool) {
+				return &text.Error{Cause: fmt.Sprintf("neither run has the write %q, and their calls of %q differ", pattern, c.Tool),
+					Next: "correct its spelling, or leave it out"}
+			}
+		}
+	}
 	switch {
 	case len(unknown) == 0:
 	case listed && len(unknown) == len(d.Rules.Writes) && !strings.Contains(unknown[0], " "):
@@ -145,6 +155,12 @@ func (d *Diff) checkWrites(runs ...*Recording) error {
 		d.Notes = append(d.Notes, "Writes that neither run called: "+text.List(unknown)+".")
 	}
 	return nil
+}
+
+// misspells takes no other verb, as in get_order and set_order, for a slip.
+func misspells(pattern, tool string) bool {
+	pattern, tool = text.ID(pattern), text.ID(text.Clip(tool, 100))
+	return len(pattern) > 4 && strings.HasPrefix(tool, pattern[:2]) && !strings.Contains(tool, "/") && levenshtein.ComputeDistance(pattern, tool) <= 2
 }
 
 // step is a call, ready to compare.

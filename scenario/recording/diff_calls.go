@@ -199,6 +199,8 @@ func (c comparison) between(a, b step, inOrder bool) (changes []Change) {
 	}
 	if a.outcome != b.outcome {
 		add(StateChanged, "", "the same call %s, and now %s", a.outcome, b.outcome)
+	} else if c.results && a.call.otherStatus(b.call) {
+		add(StateChanged, "", "the same call got HTTP %d, and now %d", a.call.Status, b.call.Status)
 	} else if c.results && a.call.Body != b.call.Body {
 		found := jsondiff.Between(c.rules.normal(a.call.Tool, a.call.resultValue()), c.rules.normal(b.call.Tool, b.call.resultValue()))
 		if len(found) > 0 {

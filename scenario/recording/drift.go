@@ -1,10 +1,12 @@
 package recording
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 
 	"fitproof.example/fitproof/internal/agent"
@@ -93,7 +95,8 @@ func (in inspection) isRead(c *Call, today []Tool) bool {
 			strings.TrimPrefix(c.Tool, mcpPrefix))
 	}
 	method, _, _ := strings.Cut(c.Tool, " ")
-	overridden := c.Sent.Get("X-Http-Method-Override") != "" || c.arguments().Get("query").Get("_method") != nil
+	override := cmp.Or(c.Sent.Get("X-Http-Method-Override"), c.Sent.Get("X-Http-Method"), c.Sent.Get("X-Method-Override"))
+	overridden := override != "" || c.arguments().Get("query").Get("_method") != nil
 	return (method == http.MethodGet || method == http.MethodHead) && !overridden
 }
 
@@ -106,7 +109,7 @@ func (in inspection) compare(r *read, reply *Call, secrets agent.Secrets) {
 	var found []jsondiff.Difference
 	for _, c := range slices.Backward(r.calls) {
 		found = jsondiff.Between(in.rules.normal(tool, c.resultValue()), now)
-		if _, wasRefused := c.result(); wasRefused != refused && len(found) == 0 {
+		if _, wasRefused := c.result(); (wasRefused != refused || c.otherStatus(reply)) && len(found) == 0 {
 			found = append(found, jsondiff.Difference{Path: "$", A: c.statusValue(), B: reply.statusValue()})
 		}
 		if len(found) == 0 {
@@ -129,6 +132,9 @@ func (in inspection) compare(r *read, reply *Call, secrets agent.Secrets) {
 }
 
 func (c *Call) statusValue() *exact.Value {
+	if c.MCP == "" {
+		return new(member("", "HTTP "+strconv.Itoa(c.Status)))
+	}
 	if _, isError := c.result(); isError {
 		return new(member("", "an error"))
 	}

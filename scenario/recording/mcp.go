@@ -29,7 +29,10 @@ func mcpRequest(r *http.Request, path string, message *exact.Value) (request, bo
 		q.tool, q.args = params.Get("name").Str(), namedArguments(string(raw(args)), args)
 	case method == "tools/list":
 		q.listing = true
-	case slices.Contains([]string{"initialize", "notifications", "server", "logging", "subscriptions"}, family):
+	// Another JSON-RPC API may well have a notifications/send or a subscriptions/cancel, and those are behaviour.
+	case slices.Contains([]string{"initialize", "notifications/initialized", "notifications/cancelled", "notifications/progress",
+		"notifications/roots/list_changed", "server/discover", "logging/setLevel", "subscriptions/listen"}, method):
+	case marked && family == "notifications" && q.id == nil:
 	case marked && (method == "" || method == "ping"):
 	case marked || family == "resources" || family == "prompts":
 		q.tool, q.args = mcpPrefix+method, namedArguments(string(raw(params)), params)

@@ -12,6 +12,7 @@ import (
 	"fitproof.example/fitproof/internal/text"
 	"fitproof.example/fitproof/internal/world"
 	"fitproof.example/fitproof/scenario/recording/internal/jsondiff"
+	"fitproof.example/fitproof/scenario/recording/internal/redact"
 )
 
 // Why a recording had no reply to a call.
@@ -85,6 +86,9 @@ func (p *Player) explain(m *Miss, args *exact.Value) {
 	}
 	if least == 0 {
 		m.Message += "; " + showDifferences(differences)
+	}
+	if least == 0 && redact.WithoutPrints(nearest.Canonical()) == redact.WithoutPrints(args.Canonical()) {
+		m.Message += "; if that is only a credential, name its field with --volatile"
 	}
 }
 

@@ -9,7 +9,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
+	"maps"
 	"net/http"
+	"slices"
 	"time"
 
 	"fitproof.example/fitproof/internal/exact"
@@ -101,6 +103,18 @@ func (r *Recording) CallCount() int {
 		n += len(turn.Calls)
 	}
 	return n
+}
+
+// ToolNames lists the tools that were described or called, in alphabetical order.
+func (r *Recording) ToolNames() []string {
+	names := map[string]bool{}
+	for _, t := range r.Tools {
+		names[t.Name] = true
+	}
+	for _, c := range r.calls() {
+		names[c.Tool] = true
+	}
+	return slices.Sorted(maps.Keys(names))
 }
 
 // Retire takes the recording out of use. Save keeps the change.

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"fitproof.example/fitproof/internal/world"
+	"fitproof.example/fitproof/scenario/recording/internal/redact"
 )
 
 // Player holds a recording, indexed once for any number of replays.
@@ -137,6 +138,10 @@ func (t toolset) Call(ctx context.Context, call world.Call) world.Reply {
 func (r *Replay) answer(q request) Call {
 	args := r.player.rules.normal(q.tool, q.args)
 	key := r.player.rules.key(q.tool, args)
+	// A value that the recording knew for a credential matches any other.
+	if blurred := redact.WithoutPrints(key); r.player.byKey[key] == nil && r.player.byKey[blurred] != nil {
+		key, q.args = blurred, parsed(redact.WithoutPrints(string(raw(args))))
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	var c Call

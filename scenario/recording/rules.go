@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"net/url"
 	"os"
 	"regexp"
 	"slices"
@@ -101,10 +102,26 @@ func (b *rulebook) normal(tool string, v *exact.Value) *exact.Value {
 
 // key is the same for two calls exactly when one's reply may answer the other. args must be normal.
 func (b *rulebook) key(tool string, args *exact.Value) string {
-	return b.redactor.Text(tool) + "\x00" + args.Canonical()
+	// An agent that puts a masked reply in a path escapes it.
+	return strings.ReplaceAll(b.redactor.Text(tool), url.PathEscape(agent.Masked), agent.Masked) + "\x00" + args.Canonical()
 }
 
-func (b *rulebook) isWrite(tool string) bool { return matchesAny(b.Writes, tool) }
+func (b *rulebook) isWrite(tool string) bool {
+	return slices.ContainsFunc(b.Writes, func(pattern string) bool { return namesWrite(pattern, tool) })
+}
+
+// namesWrite is generous with plain HTTP, since a write that is overlooked passes a diff, and may be repeated by a check.
+// "refund", "/orders" and "POST /orders" all name "POST /orders/7/refund".
+func namesWrite(pattern, tool string) bool {
+	_, path, isHTTP := strings.Cut(tool, " /")
+	if !isHTTP {
+		return matches(pattern, tool)
+	}
+	if pattern = strings.TrimSuffix(pattern, "/"); !strings.Contains(pattern, " ") {
+		return matches(pattern, tool) || matches("*/"+strings.TrimPrefix(pattern, "/")+"/*", "/"+path+"/")
+	}
+	return matches(pattern, tool) || matches(pattern+"/*", tool)
+}
 
 // outcome is what a call did to the world, as far as its reply tells.
 type outcome string

@@ -37,13 +37,11 @@ func (r *Recording) Save(path string) error {
 }
 
 // Hide names values that Save must mask, besides those that it can recognise.
-// A very short one would mask ordinary text, and is left.
-func (r *Recording) Hide(values ...string) {
-	for _, value := range values {
-		if len(value) >= 6 {
-			r.secrets = append(r.secrets, value)
-		}
-	}
+func (r *Recording) Hide(values ...string) { r.secrets = append(r.secrets, maskable(values)...) }
+
+// maskable leaves out very short values, which would mask ordinary text.
+func maskable(values []string) []string {
+	return slices.DeleteFunc(slices.Clone(values), func(value string) bool { return len(value) < 6 })
 }
 
 func (r *Recording) encode(path string) ([]byte, error) {
@@ -73,14 +71,13 @@ func marshal(v any, indent string) ([]byte, error) {
 
 // Redacted returns a copy without secrets. One that is recognised in one place, such as a header, is masked in all.
 func (r *Recording) Redacted() *Recording {
-	known := slices.Concat(agent.SecretsIn(os.Environ()), r.secrets)
-	found := map[string]bool{}
-	first := redact.New(r.Rules.Redact, r.Rules.Keep, agent.NewSecrets(known...))
-	first.Found = func(secret string) { found[secret] = true }
-	if masked := r.maskedBy(first); len(found) == 0 {
-		return masked
+	first := redact.New(r.Rules.Redact, r.Rules.Keep, agent.SecretsIn(os.Environ()).With(r.secrets...))
+	first.Learn()
+	masked := r.maskedBy(first)
+	if again := first.Again(); again != nil {
+		return r.maskedBy(again)
 	}
-	return r.maskedBy(redact.New(r.Rules.Redact, r.Rules.Keep, agent.NewSecrets(slices.AppendSeq(known, maps.Keys(found))...)))
+	return masked
 }
 
 func (r *Recording) maskedBy(mask *redact.Redactor) *Recording {

@@ -10,18 +10,22 @@ import (
 	"time"
 
 	"fitproof.example/fitproof/internal/agent"
+	"fitproof.example/fitproof/scenario/recording/internal/redact"
 )
 
 // Upstream is where the real tools are.
 type Upstream struct {
 	URL    string
 	Header http.Header // sent with every request, and never stored
+	// Secrets are further values to mask, should the tools repeat them.
+	Secrets []string
 }
 
 // upstream is an Upstream that has been checked.
 type upstream struct {
 	base      *url.URL
 	header    http.Header
+	given     []string
 	transport http.RoundTripper
 }
 
@@ -34,7 +38,7 @@ func (u Upstream) open() (*upstream, error) {
 	// On a reused connection, and over HTTP/2, net/http may send a request twice without saying so.
 	protocols := new(http.Protocols)
 	protocols.SetHTTP1(true)
-	return &upstream{base: base, header: u.Header, transport: &http.Transport{
+	return &upstream{base: base, header: u.Header, given: u.Secrets, transport: &http.Transport{
 		Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true, Protocols: protocols,
 		DialContext: (&net.Dialer{Timeout: 10 * time.Second}).DialContext, TLSHandshakeTimeout: 10 * time.Second,
 	}}, nil
@@ -71,21 +75,15 @@ func (u *upstream) inside(response *http.Response) (string, bool) {
 // secrets are the credentials that the user gave for the upstream.
 func (u *upstream) secrets() []string {
 	password, _ := u.base.User.Password()
-	values := []string{password}
+	values := append([]string{password}, u.given...)
 	for _, fields := range []map[string][]string{u.header, u.base.Query()} {
 		for name, all := range fields {
-			if agent.SecretName(name) || strings.EqualFold(name, "Cookie") {
+			if agent.SecretName(name) || redact.SecretHeader(name) {
 				values = append(values, all[0][strings.LastIndexByte(all[0], ' ')+1:])
 			}
 		}
 	}
-	var long []string
-	for _, value := range values {
-		if len(value) >= 6 {
-			long = append(long, value)
-		}
-	}
-	return long
+	return maskable(values)
 }
 
 // rootCause drops the wrappers of a network error, which repeat an address that may hold a secret.

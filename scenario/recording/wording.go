@@ -59,7 +59,10 @@ func wording(a, b *Recording) []Wording {
 			return
 		}
 		x, y := a.Turns[i], b.Turns[j]
-		if x.Reply != nil && y.Reply != nil && strings.TrimSpace(*x.Reply) != strings.TrimSpace(*y.Reply) {
+		if y.Reply == nil { // to fall silent is a change
+			y.Reply = new("")
+		}
+		if x.Reply != nil && strings.TrimSpace(*x.Reply) != strings.TrimSpace(*y.Reply) {
 			found = append(found, Wording{Turn: i + 1, User: x.User, A: *x.Reply, B: *y.Reply, Verdict: NotJudged})
 		}
 	}

@@ -3,6 +3,7 @@
 package redact
 
 import (
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -14,29 +15,59 @@ import (
 // Redactor masks secrets. What holds none comes back exactly as it was.
 type Redactor struct {
 	more, keep []string
-	known      *strings.Replacer
-	// Found, if set, is told each secret that was recognised by its field's name,
-	// so that a second pass can mask it wherever else it is repeated.
-	Found func(secret string)
+	given      agent.Secrets
+	known      *strings.Replacer // masks the given values, and the learned ones that are unusual
+	learned    map[string]string // each secret that an earlier pass found, with its mask
+	found      map[string]string // the same for this pass; nil unless it is learning
 }
 
 // New returns a Redactor that also masks the fields named in more, spares those in keep, and knows the given values.
 func New(more, keep []string, known agent.Secrets) *Redactor {
-	r := &Redactor{}
+	r := &Redactor{given: known}
 	for _, name := range more {
 		r.more = append(r.more, fold(name))
 	}
 	for _, name := range keep {
 		r.keep = append(r.keep, fold(name))
 	}
-	if len(known) > 0 {
-		var pairs []string
-		for _, secret := range known {
-			pairs = append(pairs, secret, agent.Masked)
+	r.know()
+	return r
+}
+
+// Learn makes r note the secrets that it recognises by name. It is then not safe for concurrent use.
+func (r *Redactor) Learn() { r.found = map[string]string{} }
+
+// Again returns a Redactor that also masks what r has learned wherever else it is repeated, or nil if that is nothing.
+func (r *Redactor) Again() *Redactor {
+	if len(r.found) == 0 {
+		return nil
+	}
+	again := &Redactor{more: r.more, keep: r.keep, given: r.given, learned: r.found}
+	again.know()
+	return again
+}
+
+func (r *Redactor) know() {
+	masks := map[string]string{}
+	for secret, mask := range r.learned {
+		// A short value or a plain word would mask ordinary text.
+		if len(secret) >= 12 || len(secret) >= 6 && strings.ContainsAny(secret, "0123456789") {
+			for _, spelling := range agent.NewSecrets(secret) {
+				masks[spelling] = mask
+			}
 		}
+	}
+	for _, secret := range r.given {
+		masks[secret] = agent.Masked
+	}
+	var pairs []string
+	// The longest go first, so that a secret that holds another is masked whole.
+	for _, secret := range slices.SortedFunc(maps.Keys(masks), func(a, b string) int { return len(b) - len(a) }) {
+		pairs = append(pairs, secret, masks[secret])
+	}
+	if pairs != nil {
 		r.known = strings.NewReplacer(pairs...)
 	}
-	return r
 }
 
 // fold gives api_key, apiKey and API-Key one spelling.
@@ -49,54 +80,23 @@ func fold(name string) string {
 	}, strings.ToLower(name))
 }
 
-// secretName is narrower than the rule for environment variables. A masked argument is not compared,
-// so masking an idempotency key or a page token would make different calls look the same.
-// In a query or a header, which is what loose means, a bare "key" is a credential more often than not.
-func (r *Redactor) secretName(name string, loose bool) bool {
-	name = fold(name)
-	endsIn := func(endings ...string) bool {
-		return slices.ContainsFunc(endings, func(e string) bool { return strings.HasSuffix(name, e) })
-	}
-	switch {
-	case slices.Contains(r.keep, name):
-		return false
-	case slices.Contains(r.more, name):
-		return true
-	case endsIn("pagetoken", "nexttoken", "paginationtoken", "continuationtoken", "cursortoken", "synctoken",
-		"idempotencytoken", "idempotencykey", "progresstoken"):
-		return false
-	case loose && (name == "key" || name == "sig" || endsIn("auth", "signature", "sessionid", "functionskey")):
-		return true
-	}
-	return endsIn("token", "secret", "password", "passwd", "passphrase", "credential", "credentials", "authorization",
-		"cookie", "apikey", "accesskey", "secretkey", "privatekey", "authkey", "subscriptionkey")
-}
-
-func (r *Redactor) found(secret string) {
-	// A short value or a plain word would mask ordinary text.
-	unusual := len(secret) >= 12 || len(secret) >= 6 && strings.ContainsAny(secret, "0123456789")
-	if r.Found != nil && unusual && !strings.Contains(secret, agent.Masked) {
-		r.Found(secret)
-	}
-}
-
 // Header returns h with its secrets masked.
 func (r *Redactor) Header(h http.Header) http.Header {
 	h = h.Clone()
 	for name, values := range h {
 		for i, value := range values {
-			if !r.secretName(name, true) {
+			if r.secrecyOf(name, true) == public {
 				values[i] = r.Text(value)
 				continue
 			}
 			values[i] = agent.Masked
 			if !strings.HasSuffix(fold(name), "cookie") {
-				r.found(value[strings.LastIndexByte(value, ' ')+1:]) // without "Bearer"
+				r.maskOf(value[strings.LastIndexByte(value, ' ')+1:], credential) // without "Bearer"
 				continue
 			}
 			for pair := range strings.SplitSeq(value, ";") {
 				cookie, secret, _ := strings.Cut(pair, "=")
-				r.found(secret)
+				r.maskOf(secret, credential)
 				if name == "Set-Cookie" { // the rest are attributes, and a client needs the name to send it back
 					values[i] = cookie + "=" + agent.Masked
 					if secret == "" {
@@ -111,13 +111,13 @@ func (r *Redactor) Header(h http.Header) http.Header {
 }
 
 // Value returns v with its secrets masked, and v itself if it has none.
-func (r *Redactor) Value(v *exact.Value) *exact.Value { return r.value(v, false, false) }
+func (r *Redactor) Value(v *exact.Value) *exact.Value { return r.value(v, public, false) }
 
-func (r *Redactor) value(v *exact.Value, secret, inQuery bool) *exact.Value {
-	if v.Kind == exact.String || v.Kind == exact.Number && secret {
-		masked := agent.Masked
-		if secret && v.Text != "" {
-			r.found(v.Text)
+func (r *Redactor) value(v *exact.Value, s secrecy, inQuery bool) *exact.Value {
+	if v.Kind == exact.String || v.Kind == exact.Number && s != public {
+		var masked string
+		if s != public && v.Text != "" {
+			masked = r.maskOf(v.Text, s)
 		} else {
 			masked = r.Body(v.Text)
 		}
@@ -129,8 +129,11 @@ func (r *Redactor) value(v *exact.Value, secret, inQuery bool) *exact.Value {
 	out := v
 	for i := range v.Items {
 		item := &v.Items[i]
-		named := v.Kind == exact.Object && r.secretName(item.Key, inQuery)
-		if masked := r.value(item, secret || named, item.Key == "query" || item.Key == "(query)"); masked != item {
+		inner := s
+		if v.Kind == exact.Object {
+			inner = max(s, r.secrecyOf(item.Key, inQuery))
+		}
+		if masked := r.value(item, inner, item.Key == "query" || item.Key == "(query)"); masked != item {
 			if out == v {
 				out = &exact.Value{Kind: v.Kind, Key: v.Key, Line: v.Line, Items: slices.Clone(v.Items)}
 			}

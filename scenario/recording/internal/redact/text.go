@@ -21,6 +21,7 @@ var shapes = sync.OnceValue(func() []shape {
 	token := func(pattern string, hints ...string) shape { return shape{hints, regexp.MustCompile(pattern), false} }
 	return []shape{
 		token(`\b[Bb]earer +([\w.~+/-]*\d[\w.~+/-]{7,}=*|[\w.~+/-]{20,}=*)`, "earer "),
+		token(`(?i)authorization: *basic +([\w+/]{8,}=*)`, "asic "),
 		token(`\b((?:sk-|[sr]k_live_|[sr]k_test_)[\w-]{16,})`, "sk-", "k_live_", "k_test_"),
 		token(`\b((?:gh[pousr]_|github_pat_|xox[abprs]-|AIza)[\w-]{20,})`, "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "xox", "AIza"),
 		token(`\b(A[KS]IA[0-9A-Z]{16})\b`, "AKIA", "ASIA"),
@@ -30,6 +31,8 @@ var shapes = sync.OnceValue(func() []shape {
 		{[]string{"="}, regexp.MustCompile(`(?:^|[?&;\s])([\w.-]+)=([^&;\s"'<>\\]+)`), true},
 		{[]string{`":`, `" :`}, regexp.MustCompile(`"([\w.-]+)" ?: *"((?:[^"\\]|\\.)+)"`), true},
 		{[]string{`\":`}, regexp.MustCompile(`\\"([\w.-]+)\\": *\\"([^"\\]+)\\"`), true},
+		{[]string{"':"}, regexp.MustCompile(`'([\w.-]+)': *'([^'\\]+)'`), true}, // a dictionary as Python prints it
+		{[]string{"</"}, regexp.MustCompile(`<(?:\w+:)?([\w.-]+)(?: [^<>]*)?>([^<>]+)</`), true},
 		{[]string{"form-data"}, regexp.MustCompile(`form-data; name="([\w.-]+)"\r\n\r\n([^\r]+)`), true},
 	}
 })
@@ -52,15 +55,19 @@ func (r *Redactor) mask(s string, shape shape) string {
 	done := 0
 	for _, at := range shape.pattern.FindAllStringSubmatchIndex(s, -1) {
 		start, end := at[len(at)-2], at[len(at)-1]
+		mask := agent.Masked
 		if shape.named {
-			if inQuery := s[at[0]] == '?' || s[at[0]] == '&'; !r.secretName(s[at[2]:at[3]], inQuery) {
+			secrecy := r.secrecyOf(s[at[2]:at[3]], s[at[0]] == '?' || s[at[0]] == '&')
+			if secrecy == public {
 				continue
 			}
-			if secret, err := url.QueryUnescape(s[start:end]); err == nil {
-				r.found(secret)
+			secret, err := url.QueryUnescape(s[start:end])
+			if err != nil {
+				secret = s[start:end]
 			}
+			mask = r.maskOf(secret, secrecy)
 		}
-		b.WriteString(s[done:start] + agent.Masked)
+		b.WriteString(s[done:start] + mask)
 		done = end
 	}
 	if done == 0 {
