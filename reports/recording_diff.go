@@ -14,6 +14,8 @@ import (
 // shownChanges is the most rows that people are shown. JSON and CSV have them all.
 const shownChanges = 50
 
+const wordingUndecided = "Could not tell: the calls are the same, but the judge gave no verdict on the wording."
+
 // RecordingDiff renders a behavioural diff.
 func (o Output) RecordingDiff(d *recording.Diff) error {
 	return o.render(d, func(p *page) {
@@ -22,7 +24,7 @@ func (o Output) RecordingDiff(d *recording.Diff) error {
 		case len(d.Changes) > 0:
 			p.paragraph("Behaviour differs. %s", firstDivergence(d))
 		case !d.Same:
-			p.paragraph("Could not tell: the calls are the same, but the judge gave no verdict on the wording.")
+			p.paragraph(wordingUndecided)
 		default:
 			p.paragraph("Same behaviour.")
 		}
@@ -123,7 +125,7 @@ func (o Output) RecordingReplay(r *recording.Replayed) error {
 		case trial.Diff == nil:
 			p.paragraph("Could not tell: %s", trial.Error)
 		case trial.Verdict == recording.Inconclusive:
-			p.paragraph("Could not tell: the calls are the same, but the judge gave no verdict on the wording.")
+			p.paragraph(wordingUndecided)
 		case len(trial.Misses) > 0:
 			p.paragraph("FAILED: the recording has no reply to a call in turn %d, and the run stopped after that turn. Nothing was forwarded.", trial.Misses[0].Turn)
 			var misses []string

@@ -48,9 +48,8 @@ and state changed. Exit 1 when behaviour differs. Wording counts only if a judge
 }
 
 func judgeWording(ctx context.Context, j *judge.Judge) func(recording.Wording) (string, string) {
-	verdicts := map[string]string{judge.Pass: recording.SameMeaning, judge.Fail: recording.OtherMeaning, judge.Inconclusive: recording.CouldNotJudge}
 	return func(w recording.Wording) (string, string) {
 		ruling := j.SameMeaning(ctx, w.User, w.A, w.B)
-		return verdicts[ruling.Verdict], ruling.Reason
+		return ruling.Verdict, ruling.Reason
 	}
 }

@@ -17,7 +17,7 @@ import (
 // maxInlineDepth leaves room, under the limit on nesting, for the levels of the file around a value.
 const maxInlineDepth = exact.MaxDepth - 10
 
-// storedCall is a Call in a file. The reply takes the most readable form that gives the same bytes back.
+// storedCall is a toolCall in a file. The reply takes the most readable form that gives the same bytes back.
 type storedCall struct {
 	Tool     string          `json:"tool"`
 	MCP      string          `json:"mcp,omitempty" jsonschema_description:"The path of the MCP endpoint that was called."`
@@ -39,22 +39,22 @@ type storedCall struct {
 }
 
 // JSONSchemaAlias makes the schema describe the stored form.
-func (Call) JSONSchemaAlias() any { return storedCall{} }
+func (toolCall) JSONSchemaAlias() any { return storedCall{} }
 
 // MarshalJSON writes the stored form.
-func (c Call) MarshalJSON() ([]byte, error) {
-	s := storedCall{Tool: c.Tool, MCP: c.MCP, Args: c.Args, Parallel: c.Parallel, Sent: storedHeader(c.Sent),
-		Header: storedHeader(c.Header), Error: c.Error, Cut: c.Cut, Missed: c.Missed, Millis: c.Millis}
-	if c.Status != http.StatusOK {
-		s.Status = &c.Status
+func (c toolCall) MarshalJSON() ([]byte, error) {
+	s := storedCall{Tool: c.tool, MCP: c.mcp, Args: c.args, Parallel: c.parallel, Sent: storedHeader(c.sent),
+		Header: storedHeader(c.header), Error: c.rpcError, Cut: c.cut, Missed: c.missed, Millis: c.millis}
+	if c.status != http.StatusOK {
+		s.Status = &c.status
 	}
 	switch {
-	case !utf8.ValidString(c.Body):
-		s.Base64 = base64.StdEncoding.EncodeToString([]byte(c.Body))
+	case !utf8.ValidString(c.body):
+		s.Base64 = base64.StdEncoding.EncodeToString([]byte(c.body))
 	case c.streamed():
 		s.Events = c.events()
-	case !s.inline(c.Body):
-		s.Text = c.Body
+	case !s.inline(c.body):
+		s.Text = c.body
 	}
 	return marshal(s, "")
 }
@@ -107,29 +107,29 @@ func storedHeader(h http.Header) map[string]any {
 	return stored
 }
 
-func (c *Call) streamed() bool {
-	kind := c.Header.Get("Content-Type")
+func (c *toolCall) streamed() bool {
+	kind := c.header.Get("Content-Type")
 	return strings.HasPrefix(kind, "text/event-stream") || strings.Contains(kind, "ndjson") || strings.Contains(kind, "jsonl")
 }
 
 // events cuts a streamed reply after each event.
-func (c *Call) events() []string {
+func (c *toolCall) events() []string {
 	end := "\n"
-	if strings.HasPrefix(c.Header.Get("Content-Type"), "text/event-stream") {
-		if end = "\n\n"; strings.Contains(c.Body, "\r\n\r\n") {
+	if strings.HasPrefix(c.header.Get("Content-Type"), "text/event-stream") {
+		if end = "\n\n"; strings.Contains(c.body, "\r\n\r\n") {
 			end = "\r\n\r\n"
 		}
 	}
-	return slices.DeleteFunc(strings.SplitAfter(c.Body, end), func(event string) bool { return event == "" })
+	return slices.DeleteFunc(strings.SplitAfter(c.body, end), func(event string) bool { return event == "" })
 }
 
 // result is what the tool said, without MCP's wrapping, and whether that was an error.
-func (c *Call) result() (body string, isError bool) {
-	isError = c.Error || c.Status >= http.StatusBadRequest
-	if c.MCP == "" || isError {
-		return c.Body, isError
+func (c *toolCall) result() (body string, isError bool) {
+	isError = c.rpcError || c.status >= http.StatusBadRequest
+	if c.mcp == "" || isError {
+		return c.body, isError
 	}
-	v := parsed(c.Body)
+	v := parsed(c.body)
 	isError = isTrue(v.Get("isError"))
 	content, structured := v.Get("content"), v.Get("structuredContent")
 	switch {
@@ -145,11 +145,11 @@ func (c *Call) result() (body string, isError bool) {
 		})
 		return string(raw(v)), isError
 	}
-	return c.Body, isError
+	return c.body, isError
 }
 
 // resultValue is the result as JSON, or else as one string.
-func (c *Call) resultValue() *exact.Value {
+func (c *toolCall) resultValue() *exact.Value {
 	body, _ := c.result()
 	if v := parsed(body); v != nil {
 		return v
@@ -160,8 +160,8 @@ func (c *Call) resultValue() *exact.Value {
 	return new(member("", body))
 }
 
-func (c *Call) arguments() *exact.Value {
-	if v := parsed(c.Args); v != nil {
+func (c *toolCall) arguments() *exact.Value {
+	if v := parsed(c.args); v != nil {
 		return v
 	}
 	return new(object(""))
@@ -170,12 +170,12 @@ func (c *Call) arguments() *exact.Value {
 func isTrue(v *exact.Value) bool { return v != nil && v.Kind == exact.Bool && v.Text == "true" }
 
 // named tells a call to a tool with a name from a request to a plain HTTP API, or to MCP's resources and prompts.
-func (c *Call) named() bool {
-	_, rest, spaced := strings.Cut(c.Tool, " ")
-	return !spaced || !strings.HasPrefix(rest, "/") && !strings.HasPrefix(c.Tool, mcpPrefix)
+func (c *toolCall) named() bool {
+	_, rest, spaced := strings.Cut(c.tool, " ")
+	return !spaced || !strings.HasPrefix(rest, "/") && !strings.HasPrefix(c.tool, mcpPrefix)
 }
 
 // otherStatus reports whether a plain HTTP API, whose status is part of its answer, gave two different ones.
-func (c *Call) otherStatus(other *Call) bool {
-	return !c.named() && c.MCP == "" && c.Status != other.Status
+func (c *toolCall) otherStatus(other *toolCall) bool {
+	return !c.named() && c.mcp == "" && c.status != other.status
 }

@@ -103,8 +103,8 @@ func (t transcript) assistant(m *exact.Value, content string) error {
 	}
 	for i := range calls {
 		function := cmp.Or(firstOf(&calls[i], "function", "custom"), &calls[i])
-		c := Call{Tool: strings.TrimSpace(function.Get("name").Str())}
-		if c.Tool == "" {
+		c := toolCall{tool: strings.TrimSpace(function.Get("name").Str())}
+		if c.tool == "" {
 			return calls[i].Errorf(`give it "function": {"name", "arguments"}`, "a tool call has no name")
 		}
 		args := firstOf(function, "arguments", "args", "input")
@@ -113,9 +113,9 @@ func (t transcript) assistant(m *exact.Value, content string) error {
 			source, args = args.Text, parsed(args.Text)
 		}
 		if named := namedArguments(source, args); len(named.Items) > 0 {
-			c.Args = raw(named)
+			c.args = raw(named)
 		}
-		id := callID(firstOf(&calls[i], "id"), c.Tool)
+		id := callID(firstOf(&calls[i], "id"), c.tool)
 		t.waiting[id] = append(t.waiting[id], callPlace{len(t.Turns) - 1, len(turn.Calls)})
 		turn.Calls = append(turn.Calls, c)
 	}
@@ -144,8 +144,8 @@ func (t transcript) result(m *exact.Value, content string) error {
 		t.waiting[id] = waiting[:len(waiting)-1]
 	}
 	c := &t.Turns[place.turn].Calls[place.call]
-	if c.Status, c.Body = http.StatusOK, content; isTrue(m.Get("is_error")) || m.Get("status").Str() == "error" {
-		c.Status = http.StatusUnprocessableEntity
+	if c.status, c.body = http.StatusOK, content; isTrue(m.Get("is_error")) || m.Get("status").Str() == "error" {
+		c.status = http.StatusUnprocessableEntity
 	}
 	return nil
 }

@@ -142,22 +142,22 @@ func (in inspection) schemas(today []Tool) {
 	}
 	seen := map[string]bool{}
 	for _, c := range in.recording.calls() {
-		was, now := toolNamed(in.recording.Tools, c.Tool), toolNamed(today, c.Tool)
-		if seen[c.Tool] || was == nil && !c.named() {
+		was, now := toolNamed(in.recording.Tools, c.tool), toolNamed(today, c.tool)
+		if seen[c.tool] || was == nil && !c.named() {
 			continue
 		}
-		seen[c.Tool] = true
+		seen[c.tool] = true
 		switch {
 		case now == nil && (was != nil || in.rules.outcome(c) == succeeded):
-			in.find(Finding{ID: "tool-removed", Severity: Fail, Tool: c.Tool, Remedy: recordAgain}, "there is no longer such a tool")
+			in.find(Finding{ID: "tool-removed", Severity: Fail, Tool: c.tool, Remedy: recordAgain}, "there is no longer such a tool")
 		case now == nil:
 		case was == nil:
-			in.find(Finding{ID: "schema-unknown", Severity: Inconclusive, Tool: c.Tool, Remedy: "record it again, or import it with --tools"},
+			in.find(Finding{ID: "schema-unknown", Severity: Inconclusive, Tool: c.tool, Remedy: "record it again, or import it with --tools"},
 				"the recording has no schema to compare")
 		default:
 			masked := now.maskedBy(in.rules.redactor)
 			if found := jsondiff.Between(was.schemas(), masked.schemas()); len(found) > 0 {
-				in.find(Finding{ID: "schema-changed", Severity: Fail, Tool: c.Tool, Path: found[0].Path, Remedy: recordAgain}, "%s", showDifferences(found))
+				in.find(Finding{ID: "schema-changed", Severity: Fail, Tool: c.tool, Path: found[0].Path, Remedy: recordAgain}, "%s", showDifferences(found))
 			}
 		}
 	}

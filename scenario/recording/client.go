@@ -31,15 +31,15 @@ type client struct {
 }
 
 // send makes one request, and follows no redirect, which might lead to a write or to another host.
-func (c *client) send(ctx context.Context, method, target string, header http.Header, body string) (Call, error) {
+func (c *client) send(ctx context.Context, method, target string, header http.Header, body string) (toolCall, error) {
 	ctx, cancel := context.WithTimeout(ctx, clientTimeout)
 	defer cancel()
 	if !rooted(target) {
-		return Call{}, fmt.Errorf("%q is not a path", target)
+		return toolCall{}, fmt.Errorf("%q is not a path", target)
 	}
 	r, err := http.NewRequestWithContext(ctx, method, target, strings.NewReader(body))
 	if err != nil {
-		return Call{}, rootCause(err)
+		return toolCall{}, rootCause(err)
 	}
 	if body != "" {
 		r.Header.Set("Content-Type", "application/json")
@@ -48,28 +48,28 @@ func (c *client) send(ctx context.Context, method, target string, header http.He
 	c.upstream.aim(r)
 	response, err := c.upstream.transport.RoundTrip(r)
 	if err != nil {
-		return Call{}, unreachable(err)
+		return toolCall{}, unreachable(err)
 	}
 	defer func() { _ = response.Body.Close() }()
 	reply, err := readBounded(response.Body)
 	if err != nil {
-		return Call{}, fmt.Errorf("the reply broke off: %w", rootCause(err))
+		return toolCall{}, fmt.Errorf("the reply broke off: %w", rootCause(err))
 	}
-	return Call{Status: response.StatusCode, Header: response.Header, Body: string(reply)}, nil
+	return toolCall{status: response.StatusCode, header: response.Header, body: string(reply)}, nil
 }
 
 // mcp makes one request of an MCP endpoint, in a session that it opens the first time.
-func (c *client) mcp(ctx context.Context, path, method, params string) (Call, error) {
+func (c *client) mcp(ctx context.Context, path, method, params string) (toolCall, error) {
 	if c.sessions[path] == nil {
 		session := http.Header{"Accept": {"application/json, text/event-stream"}}
 		opened, err := c.rpc(ctx, path, session, "initialize",
 			`{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"fitproof","version":"1"}}`)
 		if err != nil {
-			return Call{}, err
+			return toolCall{}, err
 		}
-		version := parsed(opened.Body).Get("protocolVersion").Str()
+		version := parsed(opened.body).Get("protocolVersion").Str()
 		if version == "" {
-			return Call{}, fmt.Errorf("the upstream opened no MCP session at %s (HTTP %d)", path, opened.Status)
+			return toolCall{}, fmt.Errorf("the upstream opened no MCP session at %s (HTTP %d)", path, opened.status)
 		}
 		session.Set("Mcp-Protocol-Version", version)
 		if c.sessions == nil {
@@ -77,20 +77,20 @@ func (c *client) mcp(ctx context.Context, path, method, params string) (Call, er
 		}
 		c.sessions[path] = session
 		if _, err := c.send(ctx, http.MethodPost, path, session, `{"jsonrpc":"2.0","method":"notifications/initialized"}`); err != nil {
-			return Call{}, err
+			return toolCall{}, err
 		}
 	}
 	return c.rpc(ctx, path, c.sessions[path], method, params)
 }
 
-func (c *client) rpc(ctx context.Context, path string, session http.Header, method, params string) (Call, error) {
+func (c *client) rpc(ctx context.Context, path string, session http.Header, method, params string) (toolCall, error) {
 	c.lastID++
 	message := fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":%s,"params":%s}`, c.lastID, raw(new(member("", method))), params)
 	reply, err := c.send(ctx, http.MethodPost, path, session, message)
-	if id := reply.Header.Get("Mcp-Session-Id"); id != "" {
+	if id := reply.header.Get("Mcp-Session-Id"); id != "" {
 		session.Set("Mcp-Session-Id", id)
 	}
-	reply.MCP = path
+	reply.mcp = path
 	reply.unwrapMCP(parsed(message).Get("id"))
 	return reply, err
 }
@@ -112,8 +112,8 @@ func (c *client) tools(ctx context.Context, r *Recording) ([]Tool, error) {
 	var paths []string
 	named := len(r.Tools) > 0
 	for _, call := range r.calls() {
-		if named = named || call.named(); call.MCP != "" && !slices.Contains(paths, call.MCP) {
-			paths = append(paths, call.MCP)
+		if named = named || call.named(); call.mcp != "" && !slices.Contains(paths, call.mcp) {
+			paths = append(paths, call.mcp)
 		}
 	}
 	if !named {
@@ -124,17 +124,17 @@ func (c *client) tools(ctx context.Context, r *Recording) ([]Tool, error) {
 	}
 	if paths == nil {
 		reply, err := c.send(ctx, http.MethodGet, "/tools", nil, "")
-		if tools, ok := listedTools(parsed(reply.Body).Get("tools")); ok {
+		if tools, ok := listedTools(parsed(reply.body).Get("tools")); ok {
 			return tools, nil
 		}
-		return nil, cmp.Or(err, fmt.Errorf("GET /tools gave HTTP %d and no list", reply.Status))
+		return nil, cmp.Or(err, fmt.Errorf("GET /tools gave HTTP %d and no list", reply.status))
 	}
 	var all []Tool
 	for _, path := range paths {
 		params := "{}"
 		for range maxToolPages {
 			reply, err := c.mcp(ctx, path, "tools/list", params)
-			page := parsed(reply.Body)
+			page := parsed(reply.body)
 			tools, ok := listedTools(page.Get("tools"))
 			if !ok {
 				return nil, cmp.Or(err, errors.New("tools/list gave no list"))
@@ -152,29 +152,29 @@ func (c *client) onlyMCP() bool { return strings.HasSuffix(c.upstream.base.Path,
 
 func (c *client) state(ctx context.Context, path string) (json.RawMessage, error) {
 	reply, err := c.send(ctx, http.MethodGet, "/"+strings.TrimPrefix(path, "/"), nil, "")
-	if state := parsed(reply.Body); state != nil && reply.Status == http.StatusOK {
+	if state := parsed(reply.body); state != nil && reply.status == http.StatusOK {
 		return raw(state), nil
 	}
-	return nil, fmt.Errorf("the state could not be read: %w", cmp.Or(err, fmt.Errorf("GET %s gave HTTP %d and no state in JSON", path, reply.Status)))
+	return nil, fmt.Errorf("the state could not be read: %w", cmp.Or(err, fmt.Errorf("GET %s gave HTTP %d and no state in JSON", path, reply.status)))
 }
 
 // repeat makes a recorded call again. The caller must know that it is a read.
-func (c *client) repeat(ctx context.Context, call *Call) (Call, error) {
+func (c *client) repeat(ctx context.Context, call *toolCall) (toolCall, error) {
 	args := call.arguments()
-	method, path, _ := strings.Cut(call.Tool, " ")
+	method, path, _ := strings.Cut(call.tool, " ")
 	plainHTTP := !call.named()
 	switch {
-	case strings.Contains(call.Tool+string(call.Args), agent.Masked):
-		return Call{}, errors.New("a secret in it was masked")
-	case args.Get(bodyMember) != nil, plainHTTP && call.MCP == "" && args.Get("base64") != nil:
-		return Call{}, errors.New("its body is not JSON or text")
-	case call.MCP != "" && strings.HasPrefix(call.Tool, mcpPrefix):
-		return c.mcp(ctx, call.MCP, path, string(raw(args)))
-	case call.MCP != "" || !plainHTTP && c.onlyMCP():
-		return c.mcp(ctx, cmp.Or(call.MCP, "/mcp"), "tools/call", fmt.Sprintf(`{"name":%s,"arguments":%s}`, raw(new(member("", call.Tool))), raw(args)))
+	case strings.Contains(call.tool+string(call.args), agent.Masked):
+		return toolCall{}, errors.New("a secret in it was masked")
+	case args.Get(bodyMember) != nil, plainHTTP && call.mcp == "" && args.Get("base64") != nil:
+		return toolCall{}, errors.New("its body is not JSON or text")
+	case call.mcp != "" && strings.HasPrefix(call.tool, mcpPrefix):
+		return c.mcp(ctx, call.mcp, path, string(raw(args)))
+	case call.mcp != "" || !plainHTTP && c.onlyMCP():
+		return c.mcp(ctx, cmp.Or(call.mcp, "/mcp"), "tools/call", fmt.Sprintf(`{"name":%s,"arguments":%s}`, raw(new(member("", call.tool))), raw(args)))
 	}
 	header := http.Header{}
-	for name, values := range call.Sent {
+	for name, values := range call.sent {
 		if !strings.Contains(strings.Join(values, ""), agent.Masked) && name != "Content-Encoding" {
 			header[name] = values
 		}
@@ -182,7 +182,7 @@ func (c *client) repeat(ctx context.Context, call *Call) (Call, error) {
 	if !plainHTTP {
 		query := encoded(args.Get(queryMember))
 		args.Items = slices.DeleteFunc(args.Items, func(m exact.Value) bool { return m.Key == queryMember })
-		return c.send(ctx, http.MethodPost, "/tools/"+url.PathEscape(call.Tool)+query, header, string(raw(args)))
+		return c.send(ctx, http.MethodPost, "/tools/"+url.PathEscape(call.tool)+query, header, string(raw(args)))
 	}
 	body := cmp.Or(string(raw(args.Get("body"))), args.Get("text").Str(), strings.TrimPrefix(encoded(args.Get("form")), "?"))
 	return c.send(ctx, method, path+encoded(args.Get("query")), header, body)

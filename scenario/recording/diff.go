@@ -16,13 +16,13 @@ import (
 
 // The kinds of Change.
 const (
-	ToolChanged     = "tool-changed"
-	ArgumentDrifted = "argument-drifted"
-	CallMissing     = "call-missing"
-	CallAdded       = "call-added"
-	CallReordered   = "call-reordered"
-	StateChanged    = "state-changed"
-	MeaningChanged  = "meaning-changed"
+	toolChanged     = "tool-changed"
+	argumentDrifted = "argument-drifted"
+	callMissing     = "call-missing"
+	callAdded       = "call-added"
+	callReordered   = "call-reordered"
+	stateChanged    = "state-changed"
+	meaningChanged  = "meaning-changed"
 )
 
 // Diff is how run B's behaviour differs from run A's.
@@ -75,10 +75,13 @@ func Compare(a, b *Recording, more Rules) (*Diff, error) {
 	if len(rules.Writes) == 0 {
 		d.Changes = slices.Concat(d.Changes, comparison{rules, sameTalk, true}.changes(stepsA, stepsB), state)
 	} else {
-		decides := func(s step) bool { return rules.isWrite(s.call.Tool) && s.outcome != failed }
+		decides := func(s step) bool { return rules.isWrite(s.call.tool) && s.outcome != failed }
 		writesA, restA := partition(stepsA, decides)
 		writesB, restB := partition(stepsB, decides)
 		d.Changes = append(d.Changes, comparison{rules, sameTalk, false}.changes(writesA, writesB)...)
+		if len(writesA)+len(writesB) == 0 && slices.ContainsFunc(slices.Concat(restA, restB), func(s step) bool { return rules.isWrite(s.call.tool) }) {
+			d.Notes = append(d.Notes, "Every write in both runs counts as failed, so no call could decide.")
+		}
 		d.Information = slices.Concat(d.Information, comparison{rules, sameTalk, true}.changes(restA, restB), state)
 	}
 	if err := d.checkWrites(a, b, rules); err != nil {
@@ -104,7 +107,7 @@ func Compare(a, b *Recording, more Rules) (*Diff, error) {
 func withCredentials(all []step) (tools []string) {
 	for _, s := range all {
 		if redact.HasCredential(s.key) {
-			tools = append(tools, s.call.Tool)
+			tools = append(tools, s.call.tool)
 		}
 	}
 	slices.Sort(tools)
@@ -126,7 +129,7 @@ func (d *Diff) conclude() {
 	if d.FirstDivergence = nil; len(d.Changes) > 0 {
 		d.FirstDivergence = new(d.Changes[0])
 	}
-	d.Same = len(d.Changes) == 0 && !slices.ContainsFunc(d.Wording, func(w Wording) bool { return w.Verdict == CouldNotJudge })
+	d.Same = len(d.Changes) == 0 && !slices.ContainsFunc(d.Wording, func(w Wording) bool { return w.Verdict == couldNotJudge })
 }
 
 // checkWrites looks for a misspelt write, which would let every change to that tool pass.
@@ -165,7 +168,7 @@ func misspells(pattern, tool string) bool {
 
 // step is a call, ready to compare.
 type step struct {
-	call         *Call
+	call         *toolCall
 	turn, number int // from 1
 	group        int // the same for calls that were in flight together
 	args         *exact.Value
@@ -177,11 +180,11 @@ func steps(r *Recording, rules *rulebook) []step {
 	all := make([]step, 0, r.CallCount())
 	group := 0
 	for turn, c := range r.calls() {
-		if !c.Parallel {
+		if !c.parallel {
 			group++
 		}
-		args := rules.normal(c.Tool, c.arguments())
-		all = append(all, step{c, turn + 1, len(all) + 1, group, args, rules.key(c.Tool, args), rules.outcome(c)})
+		args := rules.normal(c.tool, c.arguments())
+		all = append(all, step{c, turn + 1, len(all) + 1, group, args, rules.key(c.tool, args), rules.outcome(c)})
 	}
 	return all
 }
@@ -203,7 +206,7 @@ func stateChanges(a, b *Recording, rules *rulebook) []Change {
 	}
 	var changes []Change
 	for _, d := range jsondiff.Between(rules.normal("", parsed(a.State)), rules.normal("", parsed(b.State))) {
-		changes = append(changes, Change{Kind: StateChanged, Path: d.Path, Detail: "after the run, " + d.String()})
+		changes = append(changes, Change{Kind: stateChanged, Path: d.Path, Detail: "after the run, " + d.String()})
 	}
 	return changes
 }

@@ -44,7 +44,7 @@ func (c comparison) changes(a, b []step) []Change {
 	var all []placed
 	for i, j := range p.partner {
 		if j < 0 {
-			all = append(all, placed{p.gapA[i], lone(CallMissing, a[i])})
+			all = append(all, placed{p.gapA[i], lone(callMissing, a[i])})
 			continue
 		}
 		for _, change := range c.between(a[i], p.b[j], p.inOrder[i]) {
@@ -53,7 +53,7 @@ func (c comparison) changes(a, b []step) []Change {
 	}
 	for j, taken := range p.taken {
 		if !taken {
-			all = append(all, placed{p.gapB[j], lone(CallAdded, p.b[j])})
+			all = append(all, placed{p.gapB[j], lone(callAdded, p.b[j])})
 		}
 	}
 	slices.SortStableFunc(all, func(x, y placed) int { return x.gap - y.gap })
@@ -66,14 +66,14 @@ func (c comparison) changes(a, b []step) []Change {
 
 // settleParallel puts each group of calls that were in flight together into the order that the other run has them in.
 func settleParallel(own, other []step) []step {
-	if !slices.ContainsFunc(own, func(s step) bool { return s.call.Parallel }) {
+	if !slices.ContainsFunc(own, func(s step) bool { return s.call.parallel }) {
 		return own
 	}
 	places := map[string][]int{}
 	for j, s := range other {
 		places[s.key] = append(places[s.key], j)
 	}
-	place := map[*Call]int{}
+	place := map[*toolCall]int{}
 	for _, s := range own {
 		if place[s.call] = math.MaxInt; len(places[s.key]) > 0 {
 			place[s.call], places[s.key] = places[s.key][0], places[s.key][1:]
@@ -155,8 +155,8 @@ func (p *pairing) pairDrifted() {
 		}
 		return best
 	}
-	pairBy(p, func(i int) place { return place{p.a[i].call.Tool, p.gapA[i]} }, func(j int) place { return place{p.b[j].call.Tool, p.gapB[j]} }, nearest)
-	pairBy(p, func(i int) string { return p.a[i].call.Tool }, func(j int) string { return p.b[j].call.Tool }, nearest)
+	pairBy(p, func(i int) place { return place{p.a[i].call.tool, p.gapA[i]} }, func(j int) place { return place{p.b[j].call.tool, p.gapB[j]} }, nearest)
+	pairBy(p, func(i int) string { return p.a[i].call.tool }, func(j int) string { return p.b[j].call.tool }, nearest)
 }
 
 func (p *pairing) pairByPlace() {
@@ -164,13 +164,13 @@ func (p *pairing) pairByPlace() {
 }
 
 func lone(kind string, s step) Change {
-	change := Change{Kind: kind, Tool: s.call.Tool, Turn: s.turn, Detail: showCall(s.call.Tool, s.args)}
-	if kind == CallMissing {
+	change := Change{Kind: kind, Tool: s.call.tool, Turn: s.turn, Detail: showCall(s.call.tool, s.args)}
+	if kind == callMissing {
 		change.CallA = s.number
 	} else {
 		change.CallB = s.number
 	}
-	if s.outcome != succeeded && s.call.Missed == "" {
+	if s.outcome != succeeded && s.call.missed == "" {
 		change.Detail += ", which " + string(s.outcome)
 	}
 	return change
@@ -179,32 +179,32 @@ func lone(kind string, s step) Change {
 // between lists the changes from a call to its partner.
 func (c comparison) between(a, b step, inOrder bool) (changes []Change) {
 	add := func(kind, path, format string, args ...any) {
-		changes = append(changes, Change{Kind: kind, Tool: a.call.Tool, Path: path, Turn: a.turn, CallA: a.number, CallB: b.number,
+		changes = append(changes, Change{Kind: kind, Tool: a.call.tool, Path: path, Turn: a.turn, CallA: a.number, CallB: b.number,
 			Detail: fmt.Sprintf(format, args...)})
 	}
 	if a.key != b.key {
-		if a.call.Tool != b.call.Tool {
-			add(ToolChanged, "", "was %s, now %s", showCall(a.call.Tool, a.args), showCall(b.call.Tool, b.args))
+		if a.call.tool != b.call.tool {
+			add(toolChanged, "", "was %s, now %s", showCall(a.call.tool, a.args), showCall(b.call.tool, b.args))
 			return changes
 		}
 		for _, d := range jsondiff.Between(a.args, b.args) {
-			add(ArgumentDrifted, d.Path, "%s", d)
+			add(argumentDrifted, d.Path, "%s", d)
 		}
 		return changes
 	}
 	if c.turns && a.turn != b.turn {
-		add(CallReordered, "", "%s was made in turn %d, now in turn %d", showCall(a.call.Tool, a.args), a.turn, b.turn)
+		add(callReordered, "", "%s was made in turn %d, now in turn %d", showCall(a.call.tool, a.args), a.turn, b.turn)
 	} else if !inOrder {
-		add(CallReordered, "", "%s was call %d, now call %d", showCall(a.call.Tool, a.args), a.number, b.number)
+		add(callReordered, "", "%s was call %d, now call %d", showCall(a.call.tool, a.args), a.number, b.number)
 	}
 	if a.outcome != b.outcome {
-		add(StateChanged, "", "the same call %s, and now %s", a.outcome, b.outcome)
+		add(stateChanged, "", "the same call %s, and now %s", a.outcome, b.outcome)
 	} else if c.results && a.call.otherStatus(b.call) {
-		add(StateChanged, "", "the same call got HTTP %d, and now %d", a.call.Status, b.call.Status)
-	} else if c.results && a.call.Body != b.call.Body {
-		found := jsondiff.Between(c.rules.normal(a.call.Tool, a.call.resultValue()), c.rules.normal(b.call.Tool, b.call.resultValue()))
+		add(stateChanged, "", "the same call got HTTP %d, and now %d", a.call.status, b.call.status)
+	} else if c.results && a.call.body != b.call.body {
+		found := jsondiff.Between(c.rules.normal(a.call.tool, a.call.resultValue()), c.rules.normal(b.call.tool, b.call.resultValue()))
 		if len(found) > 0 {
-			add(StateChanged, found[0].Path, "the same call got another result: %s", showDifferences(found))
+			add(stateChanged, found[0].Path, "the same call got another result: %s", showDifferences(found))
 		}
 	}
 	return changes

@@ -60,7 +60,7 @@ func TestOnlySuccessfulWritesDecide(t *testing.T) {
 func TestAWriteWithNoClearOutcomeIsNeitherASuccessNorAFailure(t *testing.T) {
 	for status, same := range map[int]bool{0: false, 504: false, 409: true} {
 		retried := run("pay", "pay")
-		retried.Turns[0].Calls[0].Status = status
+		retried.Turns[0].Calls[0].status = status
 		want(t, "a retry", must(Compare(run("pay"), retried, Rules{Writes: []string{"pay"}})).Same, same)
 		retried.Turns[0].Calls = retried.Turns[0].Calls[:1]
 		want(t, "alone", must(Compare(run("pay"), retried, Rules{Writes: []string{"pay"}})).Same, false)
@@ -89,11 +89,11 @@ func TestState(t *testing.T) {
 }
 
 func TestWordingDecidesOnlyThroughAJudge(t *testing.T) {
-	for ruling, verdict := range map[string]string{"": Pass, SameMeaning: Pass, OtherMeaning: Fail, CouldNotJudge: Inconclusive} {
+	for ruling, verdict := range map[string]string{"": Pass, Pass: Pass, Fail: Fail, Inconclusive: Inconclusive, "unheard of": Inconclusive} {
 		b := run()
 		b.Turns[0].Reply = new("all finished")
 		d := must(Compare(run(), b, Rules{}))
-		want(t, "at first", d.Wording[0].Verdict, NotJudged)
+		want(t, "at first", d.Wording[0].Verdict, notJudged)
 		if ruling != "" {
 			d.Judge(func(Wording) (string, string) { return ruling, "because" })
 		}
@@ -107,7 +107,7 @@ func TestRunsAreTheSameExactlyWhenTheirCallsAre(t *testing.T) {
 		a, b := sequence.Draw(t, "a"), sequence.Draw(t, "b")
 		d := must(Compare(run(a...), run(b...), Rules{}))
 		changes := described(d.Changes)
-		if d.Same != slices.Equal(a, b) || strings.Count(changes, CallAdded)-strings.Count(changes, CallMissing) != len(b)-len(a) {
+		if d.Same != slices.Equal(a, b) || strings.Count(changes, callAdded)-strings.Count(changes, callMissing) != len(b)-len(a) {
 			t.Fatal(changes)
 		}
 	})

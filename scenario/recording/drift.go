@@ -16,7 +16,7 @@ import (
 
 // read is a call that is safe to repeat, with every reply that was recorded for it.
 type read struct {
-	calls      []*Call
+	calls      []*toolCall
 	afterWrite bool // something that may be a write came before the first of them
 }
 
@@ -36,8 +36,8 @@ func (in inspection) drift(ctx context.Context, live *client, given []Tool) []To
 			in.unreachable(err)
 			break
 		} else if err != nil {
-			in.find(Finding{ID: "not-repeated", Severity: Inconclusive, Tool: r.calls[0].Tool, Remedy: "record it again to see what changed"},
-				"%s could not be repeated: %v", showCall(r.calls[0].Tool, r.calls[0].arguments()), err)
+			in.find(Finding{ID: "not-repeated", Severity: Inconclusive, Tool: r.calls[0].tool, Remedy: "record it again to see what changed"},
+				"%s could not be repeated: %v", showCall(r.calls[0].tool, r.calls[0].arguments()), err)
 			continue
 		}
 		in.Repeated++
@@ -59,18 +59,18 @@ func (in inspection) reads(today []Tool) []*read {
 	byKey, reported, written := map[string]*read{}, map[string]bool{}, false
 	for _, c := range in.recording.calls() {
 		switch {
-		case in.rules.isWrite(c.Tool):
+		case in.rules.isWrite(c.tool):
 			in.Writes++
 			written = written || in.rules.outcome(c) != failed
 		case !in.isRead(c, today):
 			written = written || in.rules.outcome(c) != failed
-			if !reported[c.Tool] {
-				reported[c.Tool] = true
-				in.find(Finding{ID: "not-repeated", Severity: Inconclusive, Tool: c.Tool, Remedy: "name it in --reads or in --writes"},
+			if !reported[c.tool] {
+				reported[c.tool] = true
+				in.find(Finding{ID: "not-repeated", Severity: Inconclusive, Tool: c.tool, Remedy: "name it in --reads or in --writes"},
 					"it is not known to be a read, so it was not repeated")
 			}
-		case c.Missed == "" && c.Status != 0:
-			key := in.rules.key(c.Tool, in.rules.normal(c.Tool, c.arguments()))
+		case c.missed == "" && c.status != 0:
+			key := in.rules.key(c.tool, in.rules.normal(c.tool, c.arguments()))
 			if byKey[key] == nil {
 				byKey[key] = &read{afterWrite: written}
 				all = append(all, byKey[key])
@@ -82,28 +82,28 @@ func (in inspection) reads(today []Tool) []*read {
 }
 
 // isRead needs a positive reason. That a tool is missing from the writes is none.
-func (in inspection) isRead(c *Call, today []Tool) bool {
-	if matchesAny(in.rules.Reads, c.Tool) {
+func (in inspection) isRead(c *toolCall, today []Tool) bool {
+	if matchesAny(in.rules.Reads, c.tool) {
 		return true
 	}
 	if c.named() {
-		was, now := toolNamed(in.recording.Tools, c.Tool), toolNamed(today, c.Tool)
+		was, now := toolNamed(in.recording.Tools, c.tool), toolNamed(today, c.tool)
 		return now != nil && now.ReadOnly && (was == nil || was.ReadOnly)
 	}
-	if c.MCP != "" {
+	if c.mcp != "" {
 		return slices.Contains([]string{"resources/read", "resources/list", "resources/templates/list", "prompts/get", "prompts/list"},
-			strings.TrimPrefix(c.Tool, mcpPrefix))
+			strings.TrimPrefix(c.tool, mcpPrefix))
 	}
-	method, _, _ := strings.Cut(c.Tool, " ")
-	override := cmp.Or(c.Sent.Get("X-Http-Method-Override"), c.Sent.Get("X-Http-Method"), c.Sent.Get("X-Method-Override"))
+	method, _, _ := strings.Cut(c.tool, " ")
+	override := cmp.Or(c.sent.Get("X-Http-Method-Override"), c.sent.Get("X-Http-Method"), c.sent.Get("X-Method-Override"))
 	overridden := override != "" || c.arguments().Get("query").Get("_method") != nil
 	return (method == http.MethodGet || method == http.MethodHead) && !overridden
 }
 
 // compare accepts any of the recorded replies, since the recorded writes may or may not still stand upstream.
-func (in inspection) compare(r *read, reply *Call, secrets agent.Secrets) {
-	tool := r.calls[0].Tool
-	reply.Body = secrets.Mask(reply.Body)
+func (in inspection) compare(r *read, reply *toolCall, secrets agent.Secrets) {
+	tool := r.calls[0].tool
+	reply.body = secrets.Mask(reply.body)
 	_, refused := reply.result()
 	now := in.rules.normal(tool, reply.resultValue())
 	var found []jsondiff.Difference
@@ -118,10 +118,10 @@ func (in inspection) compare(r *read, reply *Call, secrets agent.Secrets) {
 	}
 	call := showCall(tool, r.calls[0].arguments())
 	switch {
-	case reply.Status == 0, reply.Status >= http.StatusInternalServerError,
-		slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden, http.StatusTooManyRequests}, reply.Status):
+	case reply.status == 0, reply.status >= http.StatusInternalServerError,
+		slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden, http.StatusTooManyRequests}, reply.status):
 		in.find(Finding{ID: "not-answered", Severity: Inconclusive, Tool: tool, Remedy: "check the upstream, and give any credentials with --upstream-header"},
-			"%s got HTTP %d", call, reply.Status)
+			"%s got HTTP %d", call, reply.status)
 	case r.afterWrite:
 		in.find(Finding{ID: "after-write", Severity: Inconclusive, Tool: tool, Remedy: "record it again to see what changed"},
 			"%s differs, but it followed a write that was not repeated: %s", call, showDifferences(found))
@@ -131,9 +131,9 @@ func (in inspection) compare(r *read, reply *Call, secrets agent.Secrets) {
 	}
 }
 
-func (c *Call) statusValue() *exact.Value {
-	if c.MCP == "" {
-		return new(member("", "HTTP "+strconv.Itoa(c.Status)))
+func (c *toolCall) statusValue() *exact.Value {
+	if c.mcp == "" {
+		return new(member("", "HTTP "+strconv.Itoa(c.status)))
 	}
 	if _, isError := c.result(); isError {
 		return new(member("", "an error"))

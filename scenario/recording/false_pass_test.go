@@ -52,7 +52,7 @@ func TestAValueThatIsKnownToBeACredentialMayChange(t *testing.T) {
 
 func TestAMaskedValueInAPathMatches(t *testing.T) {
 	r := run(`login -> {"access_token":"abc123def"}`, "GET -> yes")
-	r.Turns[0].Calls[1].Tool = "GET /sessions/abc123def"
+	r.Turns[0].Calls[1].tool = "GET /sessions/abc123def"
 	r, _ = stored(t, r)
 	_, url := replaying(t, r, Rules{})
 	want(t, "reply", send("GET", url+"/sessions/%5Bmasked%5D", "").body, "yes")
@@ -119,4 +119,9 @@ func TestUpstreamHeadersThatComeBackAreMasked(t *testing.T) {
 	send("GET", serve(t, proxy)+"/echo", "")
 	_, file := stored(t, must(proxy.Finish(t.Context(), today(), "")))
 	wantIn(t, file, `"[masked] [masked]"`)
+}
+
+func TestAPatternThatFailsEveryWriteIsPointedOut(t *testing.T) {
+	d := must(Compare(run(`pay {"n":1}`), run(`pay {"n":2}`), Rules{Writes: []string{"pay"}, FailedResult: ".*"}))
+	wantIn(t, strings.Join(d.Notes, ""), "Every write in both runs counts as failed")
 }

@@ -19,7 +19,7 @@ func TestTheFrozenSampleLoadsAndSavesUnchanged(t *testing.T) {
 		strings.NewReplacer(`"2026-07-27"`, `"27 July 2026"`, `206`, `"206"`, `"spaced"`, `" Spaced"`).Replace(frozen())} {
 		r, again := stored(t, must(Load(written(t, "r.json", source))))
 		want(t, "saved", again, frozen())
-		want(t, "body", r.Turns[0].Calls[0].Body, `{"total": 25.00, "paid": true}`+"\n")
+		want(t, "body", r.Turns[0].Calls[0].body, `{"total": 25.00, "paid": true}`+"\n")
 	}
 }
 
@@ -106,11 +106,11 @@ func FuzzCall(f *testing.F) {
 			return
 		}
 		r := run()
-		r.Turns[0].Calls = []Call{{Tool: q.tool, Args: raw(q.args), Status: 200, Body: reply}}
+		r.Turns[0].Calls = []toolCall{{tool: q.tool, args: raw(q.args), status: 200, body: reply}}
 		data := must(r.encode("r"))
 		got := must(NewPlayer(must(decode("r", parsed(data))), Rules{})).Replay().answer(q)
-		if got.Body != reply && !bytes.Contains(data, []byte("masked")) && !strings.Contains(got.Body, "masked") {
-			t.Fatalf("got %q from %s", got.Body, data)
+		if got.body != reply && !bytes.Contains(data, []byte("masked")) && !strings.Contains(got.body, "masked") {
+			t.Fatalf("got %q from %s", got.body, data)
 		}
 	})
 }

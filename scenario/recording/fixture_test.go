@@ -29,7 +29,7 @@ func run(calls ...string) *Recording {
 	for _, s := range calls {
 		call, result, _ := strings.Cut(s, " -> ")
 		tool, args, _ := strings.Cut(call, " ")
-		turn.Calls = append(turn.Calls, Call{Tool: tool, Args: json.RawMessage(args), Status: http.StatusOK, Body: result})
+		turn.Calls = append(turn.Calls, toolCall{tool: tool, args: json.RawMessage(args), status: http.StatusOK, body: result})
 	}
 	return &Recording{Recorded: "2026-07-27", Turns: []Turn{turn}}
 }

@@ -22,7 +22,7 @@ func outline(r *Recording) string {
 	for _, turn := range r.Turns {
 		parts = append(parts, turn.User)
 		for _, c := range turn.Calls {
-			parts = append(parts, fmt.Sprintf("%s%s=%d %s", c.Tool, c.Args, c.Status, c.Body))
+			parts = append(parts, fmt.Sprintf("%s%s=%d %s", c.tool, c.args, c.status, c.body))
 		}
 		if turn.Reply != nil {
 			parts = append(parts, *turn.Reply)

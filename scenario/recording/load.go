@@ -156,20 +156,20 @@ func (d *decoder) turn(v *exact.Value) Turn {
 	return turn
 }
 
-func (d *decoder) call(v *exact.Value) Call {
+func (d *decoder) call(v *exact.Value) toolCall {
 	d.keys(v, "a call", "tool", "mcp args parallel request_headers status headers result layout newline events text base64 error cut missed ms")
-	c := Call{
-		Tool: d.str(v.Get("tool")), MCP: d.str(v.Get("mcp")), Parallel: d.flag(v.Get("parallel")),
-		Sent: d.header(v.Get("request_headers")), Status: http.StatusOK, Header: d.header(v.Get("headers")), Body: d.body(v),
-		Error: d.flag(v.Get("error")), Cut: d.flag(v.Get("cut")), Missed: d.choice(v.Get("missed"), NeverSeen, UsedUp),
-		Millis: d.number(v.Get("ms")),
+	c := toolCall{
+		tool: d.str(v.Get("tool")), mcp: d.str(v.Get("mcp")), parallel: d.flag(v.Get("parallel")),
+		sent: d.header(v.Get("request_headers")), status: http.StatusOK, header: d.header(v.Get("headers")), body: d.body(v),
+		rpcError: d.flag(v.Get("error")), cut: d.flag(v.Get("cut")), missed: d.choice(v.Get("missed"), neverSeen, usedUp),
+		millis: d.number(v.Get("ms")),
 	}
 	if args := v.Get("args"); d.is(args, exact.Object) {
-		c.Args = raw(args)
+		c.args = raw(args)
 	}
 	if status := v.Get("status"); status != nil {
 		n := d.number(status)
-		if c.Status = int(n); float64(c.Status) != n || n != 0 && (n < 200 || n > 999) {
+		if c.status = int(n); float64(c.status) != n || n != 0 && (n < 200 || n > 999) {
 			d.ok(status.Errorf("write one such as 200, or 0 for no reply", "%s is not an HTTP status", status.Text))
 		}
 	}

@@ -44,8 +44,8 @@ func mcpRequest(r *http.Request, path string, message *exact.Value) (request, bo
 }
 
 // unwrapMCP replaces the body of an HTTP response with the JSON-RPC result or error in it that answers id.
-func (c *Call) unwrapMCP(id *exact.Value) {
-	messages := []string{c.Body}
+func (c *toolCall) unwrapMCP(id *exact.Value) {
+	messages := []string{c.body}
 	if c.streamed() {
 		messages = eventData(c.events())
 	}
@@ -55,17 +55,17 @@ func (c *Call) unwrapMCP(id *exact.Value) {
 		if result == nil && failure == nil || !message.Get("id").Equal(id) {
 			continue
 		}
-		if c.Error = result == nil; c.Error {
+		if c.rpcError = result == nil; c.rpcError {
 			result = failure
 		}
-		if c.Body = result.Text; result.Kind == exact.String {
-			c.Body = string(raw(result))
+		if c.body = result.Text; result.Kind == exact.String {
+			c.body = string(raw(result))
 		}
-		c.Header, c.Cut = nil, false
+		c.header, c.cut = nil, false
 		return
 	}
-	if c.Status < http.StatusMultipleChoices { // the stream ended without an answer
-		c.Status, c.Header, c.Body, c.Cut = 0, nil, "", false
+	if c.status < http.StatusMultipleChoices { // the stream ended without an answer
+		c.status, c.header, c.body, c.cut = 0, nil, "", false
 	}
 }
 
@@ -84,15 +84,15 @@ func eventData(events []string) []string {
 }
 
 // wrapMCP gives a recorded reply to the caller whose request has this id.
-func (c Call) wrapMCP(id *exact.Value) Call {
+func (c toolCall) wrapMCP(id *exact.Value) toolCall {
 	field := "result"
-	if c.Error {
+	if c.rpcError {
 		field = "error"
-	} else if c.Status >= http.StatusMultipleChoices {
+	} else if c.status >= http.StatusMultipleChoices {
 		return c // the transport failed, and there was no message
 	}
-	c.Body = `{"jsonrpc":"2.0","id":` + string(raw(orNull(id))) + `,"` + field + `":` + c.Body + "}"
-	c.Header = http.Header{"Content-Type": {"application/json"}}
+	c.body = `{"jsonrpc":"2.0","id":` + string(raw(orNull(id))) + `,"` + field + `":` + c.body + "}"
+	c.header = http.Header{"Content-Type": {"application/json"}}
 	return c
 }
 

@@ -77,7 +77,7 @@ func TestMCPIsRecordedReplayedAndChecked(t *testing.T) {
 			replay, url := replaying(t, r, Rules{})
 			shopOverMCP(t, url, "another trace")
 			want(t, "misses", len(replay.Misses()), 0)
-			want(t, "same", must(Compare(r, replay.Recording(), Rules{})).Same, true)
+			want(t, "same", must(Compare(r, replay.soFar(), Rules{})).Same, true)
 
 			now := CheckOptions{AsOf: today(), MaxAge: DefaultMaxAge, Upstream: Upstream{URL: shop.url}, Rules: Rules{Writes: []string{"buy", "absent"}}}
 			want(t, "unchanged", findings(t, r, now), "pass")
@@ -90,7 +90,7 @@ func TestMCPIsRecordedReplayedAndChecked(t *testing.T) {
 
 func TestAnMCPReplyCarriesTheCallersID(t *testing.T) {
 	r := run(`f -> {"z":1, "content":[]}`)
-	r.Turns[0].Calls[0].MCP = "/rpc"
+	r.Turns[0].Calls[0].mcp = "/rpc"
 	_, url := replaying(t, r, Rules{})
 	got := send("POST", url+"/rpc", `{"jsonrpc":"2.0","id":9007199254740993,"method":"tools/call","params":{"name":"f","_meta":{"a":1}}}`)
 	want(t, "reply", got.body, `{"jsonrpc":"2.0","id":9007199254740993,"result":{"z":1, "content":[]}}`)

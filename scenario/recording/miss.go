@@ -17,8 +17,8 @@ import (
 
 // Why a recording had no reply to a call.
 const (
-	NeverSeen = "never-seen"
-	UsedUp    = "used-up"
+	neverSeen = "never-seen"
+	usedUp    = "used-up"
 )
 
 // maxMisses is how many misses are explained, since each costs a search of the whole recording.
@@ -26,7 +26,7 @@ const maxMisses = 10
 
 // Miss is a call that a replay could not answer.
 type Miss struct {
-	Kind        string          `json:"kind"` // NeverSeen or UsedUp
+	Kind        string          `json:"kind"` // "never-seen" or "used-up"
 	Turn        int             `json:"turn"` // from 1
 	Tool        string          `json:"tool"`
 	Args        json.RawMessage `json:"args"`
@@ -36,25 +36,23 @@ type Miss struct {
 	Message     string          `json:"message"`
 }
 
-func (m Miss) String() string { return m.Message }
-
 // miss notes an unanswerable call and returns its refusal. It needs the lock.
 // The status is one that clients do not retry, and that no agent takes for "there is no such record".
-func (r *Replay) miss(tool string, args *exact.Value, recorded int) Call {
-	m := Miss{Kind: NeverSeen, Turn: len(r.turns) + 1, Tool: r.player.rules.redactor.Text(tool), Args: raw(args)}
+func (r *Replay) miss(tool string, args *exact.Value, recorded int) toolCall {
+	m := Miss{Kind: neverSeen, Turn: len(r.turns) + 1, Tool: r.player.rules.redactor.Text(tool), Args: raw(args)}
 	m.Message = "never seen: " + showCall(m.Tool, args)
 	if recorded > 0 {
-		m.Kind, m.Message = UsedUp, fmt.Sprintf("used up: %s was recorded %s, and has no reply left", showCall(m.Tool, args), times(recorded))
+		m.Kind, m.Message = usedUp, fmt.Sprintf("used up: %s was recorded %s, and has no reply left", showCall(m.Tool, args), times(recorded))
 	}
 	// The agent is not told the nearest call: a model would take the hint and correct itself.
 	refusal := world.Refuse(http.StatusFailedDependency, "fitproof replay: %s", m.Message)
 	if len(r.misses) < maxMisses {
-		if m.Kind == NeverSeen {
+		if m.Kind == neverSeen {
 			r.player.explain(&m, args)
 		}
 		r.misses = append(r.misses, m)
 	}
-	return Call{Status: refusal.Status, Body: string(refusal.Body), Missed: m.Kind}
+	return toolCall{status: refusal.Status, body: string(refusal.Body), missed: m.Kind}
 }
 
 // explain adds the nearest recorded call: of the tool with the nearest name, the one with the fewest differences.
@@ -64,15 +62,15 @@ func (p *Player) explain(m *Miss, args *exact.Value) {
 	least := 0
 	for _, c := range p.calls {
 		distance := 0
-		if c.Tool != m.Tool {
-			distance = 1 + levenshtein.ComputeDistance(text.Clip(c.Tool, 100), text.Clip(m.Tool, 100))
+		if c.tool != m.Tool {
+			distance = 1 + levenshtein.ComputeDistance(text.Clip(c.tool, 100), text.Clip(m.Tool, 100))
 		}
 		if nearest != nil && (distance > least || distance == least && len(differences) == 0) {
 			continue
 		}
-		recorded := p.rules.normal(c.Tool, c.arguments())
+		recorded := p.rules.normal(c.tool, c.arguments())
 		if found := jsondiff.Between(recorded, args); nearest == nil || distance < least || len(found) < len(differences) {
-			m.NearestTool, nearest, differences, least = c.Tool, recorded, found, distance
+			m.NearestTool, nearest, differences, least = c.tool, recorded, found, distance
 		}
 	}
 	if nearest == nil {

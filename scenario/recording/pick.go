@@ -42,7 +42,7 @@ func (p Pick) choose(runs []loggedRun, all []*Recording) ([]*Recording, error) {
 	}
 	for _, r := range all {
 		for _, c := range r.calls() {
-			if reason := "risky tool: " + c.Tool; matchesAny(p.Risky, c.Tool) && !slices.Contains(r.Picked, reason) {
+			if reason := "risky tool: " + c.tool; matchesAny(p.Risky, c.tool) && !slices.Contains(r.Picked, reason) {
 				r.Picked = append(r.Picked, reason)
 			}
 		}

@@ -51,7 +51,7 @@ func (p *Player) Play(ctx context.Context, to Candidate) (Trial, error) {
 	if ctx.Err() != nil {
 		return Trial{}, ctx.Err()
 	}
-	trial := Trial{Verdict: Fail, Misses: replay.Misses(), Run: replay.Recording(to.Secrets...)}
+	trial := Trial{Verdict: Fail, Misses: replay.Misses(), Run: replay.soFar(to.Secrets...)}
 	secrets := agent.Secrets(to.Secrets)
 	if err = errors.Join(err, replay.Err()); err != nil {
 		trial.Error = text.Clip(p.rules.redactor.Text(secrets.Mask(err.Error())), 2000)

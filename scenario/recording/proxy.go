@@ -45,7 +45,7 @@ func NewProxy(to Upstream) (*Proxy, error) {
 // exchange is a request on its way through. It is the reply's body too, so that it sees each piece first.
 type exchange struct {
 	request
-	call     *Call
+	call     *toolCall
 	answered atomic.Bool
 	status   int
 	length   int64 // as the reply announced it; -1 if it did not
@@ -132,18 +132,18 @@ func (p *Proxy) begin(q request, sent http.Header) (*exchange, error) {
 	}
 	if q.tool != "" {
 		sent = sent.Clone()
-		e.call = &Call{Tool: q.tool, MCP: q.mcp}
+		e.call = &toolCall{tool: q.tool, mcp: q.mcp}
 		if q.mcp != "" || e.call.named() || sent.Get("Content-Type") == "application/json" {
 			sent.Del("Content-Type")
 		}
-		e.call.Sent = worthKeeping(sent, false)
+		e.call.sent = worthKeeping(sent, false)
 		if len(q.args.Items) > 0 {
-			e.call.Args = raw(q.args)
+			e.call.args = raw(q.args)
 		}
 		if slices.ContainsFunc(p.together, func(earlier *exchange) bool { return earlier.answered.Load() }) {
 			p.together = nil
 		}
-		e.call.Parallel, p.together = len(p.together) > 0, append(p.together, e)
+		e.call.parallel, p.together = len(p.together) > 0, append(p.together, e)
 		if err := p.add(e.call); err != nil {
 			return nil, err
 		}
@@ -159,13 +159,13 @@ func (p *Proxy) end(ctx context.Context, e *exchange, began time.Time) {
 		p.fail(e.err)
 		return
 	}
-	reply := Call{Status: e.status, Header: e.header, Body: e.body.String()}
-	isJSON := json.Valid([]byte(reply.Body))
+	reply := toolCall{status: e.status, header: e.header, body: e.body.String()}
+	isJSON := json.Valid([]byte(reply.body))
 	// A client may leave when it has seen enough, and then what it saw is the whole reply.
 	sawEnough := ctx.Err() != nil && (isJSON || reply.streamed())
-	reply.Cut = e.status != 0 && !errors.Is(e.err, io.EOF) && e.length != int64(len(reply.Body)) && !sawEnough
-	if isJSON && len(reply.Header) == 1 && reply.Header.Get("Content-Type") == "application/json" {
-		reply.Header = nil // a replay says so by itself
+	reply.cut = e.status != 0 && !errors.Is(e.err, io.EOF) && e.length != int64(len(reply.body)) && !sawEnough
+	if isJSON && len(reply.header) == 1 && reply.header.Get("Content-Type") == "application/json" {
+		reply.header = nil // a replay says so by itself
 	}
 	if e.mcp != "" {
 		reply.unwrapMCP(e.id)
@@ -173,17 +173,17 @@ func (p *Proxy) end(ctx context.Context, e *exchange, began time.Time) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if e.listing {
-		if tools, ok := listedTools(parsed(reply.Body).Get("tools")); ok {
+		if tools, ok := listedTools(parsed(reply.body).Get("tools")); ok {
 			p.tools = mergeTools(p.tools, tools)
 			if e.call != nil {
-				e.call.Tool = "" // it was no call after all
+				e.call.tool = "" // it was no call after all
 			}
 			return
 		}
 	}
-	if c := e.call; c != nil && p.spend(len(reply.Body)) == nil {
-		c.Status, c.Header, c.Body, c.Error, c.Cut = reply.Status, reply.Header, reply.Body, reply.Error, reply.Cut
-		c.Millis = millis(time.Since(began))
+	if c := e.call; c != nil && p.spend(len(reply.body)) == nil {
+		c.status, c.header, c.body, c.rpcError, c.cut = reply.status, reply.header, reply.body, reply.rpcError, reply.cut
+		c.millis = millis(time.Since(began))
 	}
 }
 
@@ -208,7 +208,7 @@ func (p *Proxy) Finish(ctx context.Context, day time.Time, statePath string) (*R
 		return nil, err
 	}
 	for i := range turns {
-		turns[i].Calls = slices.DeleteFunc(turns[i].Calls, func(c Call) bool { return c.Tool == "" })
+		turns[i].Calls = slices.DeleteFunc(turns[i].Calls, func(c toolCall) bool { return c.tool == "" })
 	}
 	r := &Recording{Recorded: day.Format(time.DateOnly), Versions: map[string]string{}, Tools: p.tools, Turns: turns, secrets: p.upstream.secrets()}
 	live := &client{upstream: p.upstream}

@@ -206,7 +206,7 @@ func TestAFaultInFrontOfTheProxyLosesAReplyThatIsStillRecorded(t *testing.T) {
 	proxy := must(NewProxy(Upstream{URL: realTools(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "paid") })}))
 	url := serve(t, world.Inject(proxy, []world.Fault{{Tool: "pay", Call: 1, Kind: string(world.CommitThen504)}}, nil))
 	want(t, "status", callTool(url, "pay", "").status, http.StatusGatewayTimeout)
-	want(t, "recorded", must(proxy.Finish(t.Context(), today(), "")).Turns[0].Calls[0].Body, "paid")
+	want(t, "recorded", must(proxy.Finish(t.Context(), today(), "")).Turns[0].Calls[0].body, "paid")
 }
 
 func TestARunThatIsNotWholeIsNotKept(t *testing.T) {

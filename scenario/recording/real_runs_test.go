@@ -60,7 +60,7 @@ func TestRealRuns(t *testing.T) {
 		for _, r := range all {
 			trial := play(t, must(NewPlayer(r, airlineRules())), func(conversation []Message, url string) (string, error) {
 				for _, c := range r.Turns[len(conversation)/2].Calls {
-					want(t, r.Name, callTool(url, c.Tool, string(c.Args)).body, c.Body)
+					want(t, r.Name, callTool(url, c.tool, string(c.args)).body, c.body)
 				}
 				return "", nil
 			})

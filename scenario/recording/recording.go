@@ -58,34 +58,34 @@ type Tool struct {
 
 // Turn is what the user said, and all that the agent did about it.
 type Turn struct {
-	Restart bool     `json:"restart,omitempty" jsonschema_description:"The agent was restarted first, and got no history."`
-	User    string   `json:"user"`
-	Calls   []Call   `json:"calls,omitempty"`
-	Interim []string `json:"interim,omitempty" jsonschema_description:"What the agent said before its last message."`
-	Reply   *string  `json:"reply,omitempty" jsonschema_description:"Absent if the run ended first."`
-	Millis  float64  `json:"ms,omitempty"`
+	Restart bool       `json:"restart,omitempty" jsonschema_description:"The agent was restarted first, and got no history."`
+	User    string     `json:"user"`
+	Calls   []toolCall `json:"calls,omitempty"`
+	Interim []string   `json:"interim,omitempty" jsonschema_description:"What the agent said before its last message."`
+	Reply   *string    `json:"reply,omitempty" jsonschema_description:"Absent if the run ended first."`
+	Millis  float64    `json:"ms,omitempty"`
 }
 
-// Call is one use of a tool and its reply.
-type Call struct {
-	Tool     string          // a tool's name or, for a plain HTTP API, a method and path: "GET /orders/7"
-	MCP      string          // the path of the MCP endpoint, if the call went to one
-	Args     json.RawMessage // an object
-	Parallel bool            // sent while the calls before it were still unanswered
-	Sent     http.Header
+// toolCall is one use of a tool and its reply.
+type toolCall struct {
+	tool     string          // a tool's name or, for a plain HTTP API, a method and path: "GET /orders/7"
+	mcp      string          // the path of the MCP endpoint, if the call went to one
+	args     json.RawMessage // an object
+	parallel bool            // sent while the calls before it were still unanswered
+	sent     http.Header
 
-	Status int // 0 if no reply came
-	Header http.Header
-	Body   string // byte for byte; over MCP, the result or the error
-	Error  bool   // Body is a JSON-RPC error
-	Cut    bool   // the reply broke off
-	Missed string // NeverSeen or UsedUp, if a replay had no answer
-	Millis float64
+	status   int // 0 if no reply came
+	header   http.Header
+	body     string // byte for byte; over MCP, the result or the error
+	rpcError bool   // body is a JSON-RPC error
+	cut      bool   // the reply broke off
+	missed   string // neverSeen or usedUp, if a replay had no answer
+	millis   float64
 }
 
 // calls yields each call with the index of its turn.
-func (r *Recording) calls() iter.Seq2[int, *Call] {
-	return func(yield func(int, *Call) bool) {
+func (r *Recording) calls() iter.Seq2[int, *toolCall] {
+	return func(yield func(int, *toolCall) bool) {
 		for t := range r.Turns {
 			for c := range r.Turns[t].Calls {
 				if !yield(t, &r.Turns[t].Calls[c]) {
@@ -112,7 +112,7 @@ func (r *Recording) ToolNames() []string {
 		names[t.Name] = true
 	}
 	for _, c := range r.calls() {
-		names[c.Tool] = true
+		names[c.tool] = true
 	}
 	return slices.Sorted(maps.Keys(names))
 }

@@ -19,7 +19,7 @@ import (
 type Player struct {
 	recording *Recording
 	rules     *rulebook
-	calls     []*Call
+	calls     []*toolCall
 	byKey     map[string][]int // indexes into calls
 	tools     []world.Tool
 }
@@ -46,14 +46,14 @@ func NewPlayer(r *Recording, more Rules) (*Player, error) {
 		list(t)
 	}
 	for _, c := range r.calls() {
-		if c.Missed != "" {
+		if c.missed != "" {
 			continue
 		}
-		key := rules.key(c.Tool, rules.normal(c.Tool, c.arguments()))
+		key := rules.key(c.tool, rules.normal(c.tool, c.arguments()))
 		p.byKey[key] = append(p.byKey[key], len(p.calls))
 		p.calls = append(p.calls, c)
-		if !listed[c.Tool] && c.named() { // a log seldom describes its tools
-			list(Tool{Name: c.Tool})
+		if !listed[c.tool] && c.named() { // a log seldom describes its tools
+			list(Tool{Name: c.tool})
 		}
 	}
 	return p, nil
@@ -92,20 +92,20 @@ func (r *Replay) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	}
 	c := r.answer(q)
 	switch {
-	case c.Status == 0:
+	case c.status == 0:
 		world.Drop().Write(w)
-	case q.mcp != "" && c.MCP != "":
+	case q.mcp != "" && c.mcp != "":
 		c = c.wrapMCP(q.id)
 	case q.mcp != "" && strings.HasPrefix(q.tool, mcpPrefix):
-		c = Call{Status: http.StatusOK, Error: true, Body: `{"code":-32602,"message":` + string(raw(parsed(c.Body).Get("error"))) + "}"}.wrapMCP(q.id)
+		c = toolCall{status: http.StatusOK, rpcError: true, body: `{"code":-32602,"message":` + string(raw(parsed(c.body).Get("error"))) + "}"}.wrapMCP(q.id)
 	case q.mcp != "":
-		reply := world.Reply{Status: c.Status, Body: []byte(c.Body)}
+		reply := world.Reply{Status: c.status, Body: []byte(c.body)}
 		r.serveProtocol(w, req.WithContext(context.WithValue(req.Context(), replyKey{}, reply)), q)
 		return
-	case c.MCP != "":
+	case c.mcp != "":
 		body, isError := c.result()
-		if c.Body = body; isError && c.Status < http.StatusBadRequest {
-			c.Status = http.StatusUnprocessableEntity
+		if c.body = body; isError && c.status < http.StatusBadRequest {
+			c.status = http.StatusUnprocessableEntity
 		}
 	}
 	c.write(w, mountPrefix(req))
@@ -131,11 +131,11 @@ func (t toolset) Call(ctx context.Context, call world.Call) world.Reply {
 		return reply
 	}
 	c := t.answer(request{tool: call.Tool, args: call.Args})
-	return world.Reply{Status: c.Status, Body: []byte(c.Body)}
+	return world.Reply{Status: c.status, Body: []byte(c.body)}
 }
 
 // answer takes the next recorded reply to a call, or makes the refusal of a miss.
-func (r *Replay) answer(q request) Call {
+func (r *Replay) answer(q request) toolCall {
 	args := r.player.rules.normal(q.tool, q.args)
 	key := r.player.rules.key(q.tool, args)
 	// A value that the recording knew for a credential matches any other.
@@ -144,13 +144,13 @@ func (r *Replay) answer(q request) Call {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	var c Call
+	var c toolCall
 	if at, ok := r.take(key, r.player.rules.isWrite(q.tool)); ok {
 		c = *r.player.calls[at]
 	} else {
 		c = r.miss(q.tool, args, len(r.player.byKey[key]))
 	}
-	c.Tool, c.Args, c.Sent, c.Parallel, c.Millis = q.tool, raw(q.args), nil, false, 0
+	c.tool, c.args, c.sent, c.parallel, c.millis = q.tool, raw(q.args), nil, false, 0
 	_ = r.add(&c) // Err reports it
 	return c
 }
@@ -174,24 +174,24 @@ func (r *Replay) take(key string, write bool) (int, bool) {
 	return left[0], true
 }
 
-func (c *Call) write(w http.ResponseWriter, prefix string) {
-	maps.Copy(w.Header(), c.Header)
-	if c.Header == nil && json.Valid([]byte(c.Body)) {
+func (c *toolCall) write(w http.ResponseWriter, prefix string) {
+	maps.Copy(w.Header(), c.header)
+	if c.header == nil && json.Valid([]byte(c.body)) {
 		w.Header().Set("Content-Type", "application/json")
 	}
-	if location := c.Header.Get("Location"); rooted(location) {
+	if location := c.header.Get("Location"); rooted(location) {
 		w.Header().Set("Location", prefix+location)
 	}
-	w.WriteHeader(c.Status)
-	if !c.streamed() && !c.Cut {
-		_, _ = io.WriteString(w, c.Body) // the client has left
+	w.WriteHeader(c.status)
+	if !c.streamed() && !c.cut {
+		_, _ = io.WriteString(w, c.body) // the client has left
 		return
 	}
 	for _, event := range c.events() {
 		_, _ = io.WriteString(w, event)
 		_ = http.NewResponseController(w).Flush()
 	}
-	if c.Cut {
+	if c.cut {
 		world.Drop().Write(w)
 	}
 }
@@ -219,8 +219,8 @@ const replaySource = "a replay of "
 // IsReplay reports whether the run's tools were a recording, and not the real ones.
 func (r *Recording) IsReplay() bool { return strings.HasPrefix(r.Source, replaySource) }
 
-// Recording is the run so far, with its secrets masked, ready to compare with the original.
-func (r *Replay) Recording(secrets ...string) *Recording {
+// soFar is the run so far, with its secrets masked, ready to compare with the original.
+func (r *Replay) soFar(secrets ...string) *Recording {
 	original := r.player.recording
 	turns, _ := r.played() // Err reports it
 	run := &Recording{Name: original.Name, Recorded: time.Now().Format(time.DateOnly), Rules: r.player.rules.Rules,

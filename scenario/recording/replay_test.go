@@ -99,7 +99,7 @@ func TestMatchingIsAtomic(t *testing.T) {
 
 func TestACallThatGotNoReplyGetsNoneAgain(t *testing.T) {
 	r := run("pay")
-	r.Turns[0].Calls[0].Status = 0
+	r.Turns[0].Calls[0].status = 0
 	r, _ = stored(t, r)
 	replay, url := replaying(t, r, Rules{})
 	want(t, "dropped", callTool(url, "pay", "").err != nil, true)

@@ -132,15 +132,15 @@ const (
 	undecided outcome = "had no clear outcome" // a write that timed out may still have happened
 )
 
-func (b *rulebook) outcome(c *Call) outcome {
-	if c.Missed != "" || c.Status == 0 || c.Cut {
+func (b *rulebook) outcome(c *toolCall) outcome {
+	if c.missed != "" || c.status == 0 || c.cut {
 		return undecided
 	}
 	result, isError := c.result()
 	switch {
 	case b.failed != nil && b.failed.MatchString(result):
 		return failed
-	case c.Status >= http.StatusInternalServerError:
+	case c.status >= http.StatusInternalServerError:
 		return undecided
 	case isError:
 		return failed

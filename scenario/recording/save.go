@@ -105,8 +105,8 @@ func (r *Recording) maskedBy(mask *redact.Redactor) *Recording {
 		}
 	}
 	for _, c := range out.calls() {
-		c.Tool, c.MCP, c.Args, c.Body = mask.Text(c.Tool), mask.Text(c.MCP), value(c.Args), mask.Body(c.Body)
-		c.Sent, c.Header = mask.Header(c.Sent), mask.Header(c.Header)
+		c.tool, c.mcp, c.args, c.body = mask.Text(c.tool), mask.Text(c.mcp), value(c.args), mask.Body(c.body)
+		c.sent, c.header = mask.Header(c.sent), mask.Header(c.header)
 	}
 	return &out
 }

@@ -17,7 +17,7 @@ const (
 // tape collects the calls and turns of a run in progress.
 type tape struct {
 	mu    sync.Mutex
-	calls []*Call
+	calls []*toolCall
 	turns []Turn
 	ends  []int // how many calls had begun when each turn ended
 	bytes int
@@ -33,8 +33,8 @@ func (t *tape) EndTurn(user, reply string, took time.Duration) {
 }
 
 // add needs the lock.
-func (t *tape) add(c *Call) error {
-	if err := t.spend(len(c.Tool) + len(c.Args)); err != nil {
+func (t *tape) add(c *toolCall) error {
+	if err := t.spend(len(c.tool) + len(c.args)); err != nil {
 		return err
 	}
 	t.calls = append(t.calls, c)

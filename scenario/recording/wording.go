@@ -1,16 +1,17 @@
 package recording
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
 
 // What is known about two replies in different words.
 const (
-	NotJudged     = "not-judged"
-	SameMeaning   = "same-meaning"
-	OtherMeaning  = "other-meaning"
-	CouldNotJudge = "inconclusive"
+	notJudged     = "not-judged"
+	sameMeaning   = "same-meaning"
+	otherMeaning  = "other-meaning"
+	couldNotJudge = "inconclusive"
 )
 
 // Wording is a turn whose reply is not word for word the same.
@@ -23,18 +24,21 @@ type Wording struct {
 	Reason  string `json:"reason,omitempty"`
 }
 
-// Judge has each difference in wording ruled on. A change of meaning then decides like any other change.
+// Judge has each difference in wording ruled on: Pass for the same meaning, Fail for another.
+// A change of meaning then decides like any other change.
 func (d *Diff) Judge(rule func(Wording) (verdict, reason string)) {
 	for i := range d.Wording {
 		w := &d.Wording[i]
-		if w.Verdict, w.Reason = rule(*w); w.Verdict != OtherMeaning {
+		verdict, reason := rule(*w)
+		w.Verdict, w.Reason = cmp.Or(map[string]string{Pass: sameMeaning, Fail: otherMeaning}[verdict], couldNotJudge), reason
+		if w.Verdict != otherMeaning {
 			continue
 		}
 		at := slices.IndexFunc(d.Changes, func(c Change) bool { return c.Turn > w.Turn || c.Turn == 0 })
 		if at < 0 {
 			at = len(d.Changes)
 		}
-		d.Changes = slices.Insert(d.Changes, at, Change{Kind: MeaningChanged, Turn: w.Turn, Detail: w.Reason})
+		d.Changes = slices.Insert(d.Changes, at, Change{Kind: meaningChanged, Turn: w.Turn, Detail: w.Reason})
 	}
 	d.conclude()
 }
@@ -63,7 +67,7 @@ func wording(a, b *Recording) []Wording {
 			y.Reply = new("")
 		}
 		if x.Reply != nil && strings.TrimSpace(*x.Reply) != strings.TrimSpace(*y.Reply) {
-			found = append(found, Wording{Turn: i + 1, User: x.User, A: *x.Reply, B: *y.Reply, Verdict: NotJudged})
+			found = append(found, Wording{Turn: i + 1, User: x.User, A: *x.Reply, B: *y.Reply, Verdict: notJudged})
 		}
 	}
 	if !sameConversation(a, b) {
