@@ -27,6 +27,8 @@ type ImportOptions struct {
 	Ignore     []string // labels of rows and columns to leave out
 	Values     map[string]*big.Rat
 	MaxLevel   *big.Rat
+
+	LowerIsBetter []string // labels of criteria, or "all" or "none"
 }
 
 // Import is a decision matrix as evidence and a workload, with its stated totals checked.
@@ -93,9 +95,9 @@ func ImportMatrix(path string, asOf time.Time, o ImportOptions) (*Import, error)
 	for _, s := range m.Slips {
 		im.OtherErrors = append(im.OtherErrors, WrongFigure{s.Label, s.Candidate, Number{s.Stated}, Number{s.Recomputed}, s.Line})
 	}
-	im.Leaders = im.leaders(func(c ImportedTotal) Number { return c.Recomputed })
-	im.StatedLeaders = im.leaders(func(c ImportedTotal) Number { return c.Stated })
-	withErrors := im.leaders(func(c ImportedTotal) Number {
+	im.Leaders = im.leaders(m, func(c ImportedTotal) Number { return c.Recomputed })
+	im.StatedLeaders = im.leaders(m, func(c ImportedTotal) Number { return c.Stated })
+	withErrors := im.leaders(m, func(c ImportedTotal) Number {
 		if c.Agrees {
 			return c.Recomputed
 		}
@@ -105,14 +107,19 @@ func ImportMatrix(path string, asOf time.Time, o ImportOptions) (*Import, error)
 	return im, nil
 }
 
-func (im *Import) leaders(total func(ImportedTotal) Number) []string {
+func (im *Import) leaders(m *matrix.Matrix, total func(ImportedTotal) Number) []string {
 	var standings []Standing
 	for _, c := range im.Candidates {
 		if total(c).Rat != nil {
 			standings = append(standings, Standing{ID: c.Name, Total: total(c)})
 		}
 	}
-	return best(standings, func(s Standing) Number { return s.Total })
+	return best(standings, func(s Standing) Number {
+		if m.LowestWins {
+			return Number{new(big.Rat).Neg(s.Total.Rat)}
+		}
+		return s.Total
+	})
 }
 
 func fromMatrix(m *matrix.Matrix, path string, asOf time.Time) (*evidence.File, Workload) {

@@ -18,7 +18,7 @@ const (
 )
 
 // prepare refuses brackets or dotted keys that nest too deeply, before the library meets them.
-// It also puts fractions and long numbers in quotes, since the library would round it to a float64.
+// It also puts fractions and long numbers in quotes, since the library would round them to a float64.
 func prepare(src string) (string, error) {
 	number := regexp.MustCompile(`^(=[ \t]*)([+-]?\d[\d_]*(?:\.[\d_]+)?(?:[eE][+-]?[\d_]+)?)(?:[\s}#,]|$)`)
 	var out strings.Builder
@@ -85,7 +85,7 @@ func explain(src string, err error) error {
 	line := strings.Split(src, "\n")[e.Line-1]
 	switch {
 	case strings.Contains(syntax.Message, "already"):
-		e.Cause, e.Next = "duplicate key: "+text.Clip(syntax.Message, 200), "keep one of the two"
+		e.Cause, e.Next = "duplicate key: "+text.Clip(strings.TrimSuffix(syntax.Message, "."), 200), "keep one of the two"
 	case strings.Contains(syntax.Message, `\u00a0`):
 		e.Cause, e.Next = "a no-break space, as in text copied from a web page", "type an ordinary space in its place"
 	case strings.HasPrefix(line, "```"):
@@ -96,6 +96,8 @@ func explain(src string, err error) error {
 		e.Cause, e.Next = "a decimal comma, which TOML does not allow", "write a decimal point, or put the number in quotes"
 	case strings.Contains(syntax.Message, "escape"), strings.Contains(syntax.Message, "hexadecimal digits"):
 		e.Next = "put a path with backslashes in 'single quotes'"
+	case strings.HasPrefix(syntax.Message, "expected '.' or"):
+		e.Next = `write key = value, and put a key with spaces, accents or another script in "quotes"`
 	case strings.HasPrefix(syntax.Message, "expected value"):
 		e.Next = "give the key a value, and put text in quotes"
 	}

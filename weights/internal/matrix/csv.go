@@ -43,15 +43,14 @@ func (r *reader) csvTables(content string) ([]*table, error) {
 	if err != nil {
 		return nil, err
 	}
-	var prose []string
 	for _, row := range rows {
+		title := extent(row) == 1
 		for _, c := range row {
-			if strings.Contains(c.text, "=") {
-				prose = append(prose, c.text)
+			if title && c.text != "" || strings.Contains(c.text, "=") {
+				r.prose = append(r.prose, c)
 			}
 		}
 	}
-	r.learnLegend(prose)
 	return square(r.blocks(rows))
 }
 

@@ -36,9 +36,13 @@ func (r *reader) join(tables []*table) (*sheet, error) {
 	if err := r.addWeights(s, lists); err != nil {
 		return nil, err
 	}
+	if err := r.addProseWeights(s); err != nil {
+		return nil, err
+	}
 	if err := r.addTotals(s, lists, matrices); err != nil {
 		return nil, err
 	}
+	r.addProseTotals(s, matrices)
 	for _, note := range s.notes {
 		r.note("%s", note)
 	}

@@ -9,11 +9,12 @@ import (
 )
 
 // learnLegend takes the values of marks from lines such as "Key: ✅ = 2, ⚠️ = 1, ❌ = 0".
-func (r *reader) learnLegend(prose []string) {
+func (r *reader) learnLegend() {
 	const mark, number = `((?i:very )?[^\s=,;:(]+)`, `([+\-−]?\d+(?:\.\d+|,\d\b)?)`
 	forward := regexp.MustCompile(mark + `(?: [\pL ]+?| \([^)]*\))? ?= ?` + number)
 	backward := regexp.MustCompile(number + ` ?= ?` + mark)
-	for _, line := range prose {
+	for _, c := range r.prose {
+		line := c.text
 		if !strings.Contains(line, "=") {
 			continue
 		}

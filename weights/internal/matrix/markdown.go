@@ -22,7 +22,7 @@ const (
 //
 // goldmark finds the blocks and reads the inline markup, but the rows are split here: its table
 // extension silently drops surplus cells and the rows after a blank line, and either changes a result.
-func markdownTables(content string) (tables []*table, prose []string, err error) {
+func markdownTables(content string) (tables []*table, prose []cell, err error) {
 	for i, line := range strings.Split(content, "\n") {
 		if len(line)-len(strings.TrimLeft(line, ">-+*.)0123456789 \t")) > maxNesting && strings.ContainsAny(line, "> \t") {
 			return nil, nil, refuse(i+1, "move the matrix to a file of its own", "quotes or lists are nested past the limit of %d characters", maxNesting)
@@ -55,7 +55,7 @@ type document struct {
 	outline      [headingLevels]string
 	open         *table // the last table, until something else follows it
 	tables       []*table
-	prose        []string
+	prose        []cell
 }
 
 func (d *document) addBlock(n ast.Node, content string) {
@@ -88,7 +88,7 @@ func (d *document) addRow(row []cell) {
 
 func (d *document) addProse(c cell, block ast.Node) {
 	heading, isHeading := block.(*ast.Heading)
-	d.prose = append(d.prose, c.text)
+	d.prose = append(d.prose, c)
 	label, value, _ := strings.Cut(c.text, ":")
 	switch {
 	case isHeading:

@@ -3,8 +3,8 @@
 //
 // A file is split into tables (markdown.go, csv.go). Each is tidied (tidy.go) and turned so that
 // its rows are criteria (orient.go, sheet.go). The sheets that belong together are joined
-// (join.go, candidates.go, lists.go), their cells become numbers (criteria.go, weights.go, cells.go),
-// and the totals are recomputed (totals.go). Whatever a step concludes is noted for the user; where it
+// (join.go, candidates.go, lists.go, prose.go), their cells become numbers (criteria.go, weights.go, cells.go),
+// and the totals are recomputed (totals.go, direction.go). Whatever a step concludes is noted for the user; where it
 // cannot conclude, its error names the flag that settles the matter.
 package matrix
 
@@ -38,6 +38,8 @@ type Options struct {
 	Ignore     []string // labels of rows and columns to leave out
 	Values     map[string]*big.Rat
 	MaxLevel   *big.Rat
+
+	LowerIsBetter []string // labels of criteria, or "all" or "none"
 }
 
 // Matrix is what a file says.
@@ -46,6 +48,7 @@ type Matrix struct {
 	Candidates []Candidate
 	MaxLevel   *big.Rat
 	Formula    string   // "sum", "average" or "percent"
+	LowestWins bool     // of the totals; a higher level is always better
 	Slips      []Slip   // wrong figures among the subtotals and further totals
 	Unchecked  []string // a sentence for each of those that no formula fits
 	Reading    []string // how the file was read
@@ -94,6 +97,7 @@ type reader struct {
 	fromLegend   map[string]bool
 	ignored      map[string]bool // whether each --ignore label has been met
 	decimalComma bool
+	prose        []cell   // the lines outside the tables
 	assumed      []string // marks that were given their usual values
 	used         []int    // the numbers of the tables that were read
 	notes        []string
@@ -120,6 +124,7 @@ func (r *reader) read(name, content string) (*Matrix, error) {
 			return nil, refuse(0, "--table counts from 1", "there is no table %d: the file has %s", n, text.Count(len(tables), "table"))
 		}
 	}
+	r.learnLegend()
 	r.learnDecimals(tables)
 	s, err := r.join(r.withoutLegends(tables))
 	if err != nil {
@@ -137,7 +142,7 @@ func (r *reader) read(name, content string) (*Matrix, error) {
 	if err := r.readCells(g); err != nil {
 		return nil, err
 	}
-	m, err := r.checkTotals(g)
+	m, err := r.checkTurned(g)
 	if err != nil {
 		return nil, err
 	}
@@ -156,7 +161,7 @@ func (r *reader) split(name, content string) ([]*table, error) {
 				"paste it into a spreadsheet and save that as CSV", "HTML tables are not read")
 		}
 		if err != nil || len(tables) > 0 || slices.Contains([]string{".md", ".markdown", ".mdx"}, extension) {
-			r.learnLegend(prose)
+			r.prose = prose
 			return tables, err
 		}
 	}

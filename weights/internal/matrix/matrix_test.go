@@ -63,6 +63,8 @@ func options(t *testing.T, line string) Options {
 			o.Tables = append(o.Tables, n)
 		case "--ignore":
 			o.Ignore = append(o.Ignore, value)
+		case "--lower-is-better":
+			o.LowerIsBetter = append(o.LowerIsBetter, value)
 		case "--max-level":
 			o.MaxLevel, _ = exact.Rat(value)
 		case "--value":

@@ -2,6 +2,7 @@ package matrix
 
 import (
 	"cmp"
+	"math/big"
 	"slices"
 	"strings"
 )
@@ -86,6 +87,8 @@ func (r *reader) newSheet(t *table, list bool) *sheet {
 		case j == 0 || j == weight:
 		case isWeight(label), r.isAside(label, t.body(j)), !r.holdsScores(t.body(j)):
 			t.note("Left out %s, which holds no candidate's scores.", quote(label))
+		case last == 1 && r.isDifference(t, j, scores[0], scores[1]):
+			t.note("Left out %s, which is the difference between the two candidates.", quote(label))
 		case last >= 0 && r.isProduct(t, j, scores[last], weight):
 			if owner := productOwner(label, s.candidates); products[owner] < 0 {
 				products[owner] = j
@@ -197,6 +200,18 @@ func (r *reader) isProduct(t *table, column, score, weight int) bool {
 		}
 	}
 	return scaled
+}
+
+// isDifference needs the numbers to bear the header out, since "Delta" is also a name.
+func (r *reader) isDifference(t *table, column, first, second int) bool {
+	return mentions(t.rows[0][column].text, " delta diff difference δ gap differenz ") && !slices.ContainsFunc(t.rows[1:], func(row []cell) bool {
+		d, a, b := r.valueOf(row[column]), r.valueOf(row[first]), r.valueOf(row[second])
+		if d == nil || a == nil || b == nil || r.isTotal(row[0].text) {
+			return false
+		}
+		gap := new(big.Rat).Sub(a, b)
+		return gap.Abs(gap).Cmp(new(big.Rat).Abs(d)) != 0
+	})
 }
 
 // productOwner is the candidate that a header such as "Alder (weighted)" names, or else the last one.

@@ -57,6 +57,10 @@ func (r *reader) readWeights(g *grid) error {
 	if total.Sign() == 0 {
 		return refuse(g.line, "give a criterion a weight, or use --weights none", "every weight is 0")
 	}
+	if r.Weights == "" && len(g.statements) == 0 && g.mayRankCriteria() {
+		return refuse(g.line, "use "+flag("weights", g.weightLabel)+" if a greater number weighs more, or else add a column of weights, or use --weights none",
+			"%s may put the criteria in order, with 1 as the most important, and not weigh them", quote(g.weightLabel))
+	}
 	if percents || mentions(g.weightLabel, " % percent ") && total.Cmp(big.NewRat(2, 1)) > 0 {
 		g.unit = hundred()
 		for i := range g.criteria {
@@ -66,11 +70,20 @@ func (r *reader) readWeights(g *grid) error {
 	return nil
 }
 
+// mayRankCriteria recognises priorities that count up from 1, down the table.
+func (g *grid) mayRankCriteria() bool {
+	weights := make([]*big.Rat, len(g.criteria))
+	for i, c := range g.criteria {
+		weights[i] = c.value
+	}
+	return !isPlainlyWeight(g.weightLabel) && mentions(g.weightLabel, " priority prio priorität ") && len(weights) > 1 &&
+		slices.IsSortedFunc(weights, (*big.Rat).Cmp) && weights[0].Cmp(big.NewRat(1, 1)) == 0 && weights[len(weights)-1].Cmp(weights[0]) > 0
+}
+
 func (r *reader) readWeight(g *grid, c *criterion) (percent bool, err error) {
 	if r.isMissing(c.weight) {
 		next := "give it one, or use " + flag("total", c.name) + " if it holds the totals, or " + flag("ignore", c.name)
-		plainlyWeighted := func(c criterion) bool { return c.weight.text != "" && (!c.inLabel || !isBare(c.weight.text)) }
-		if !slices.ContainsFunc(g.criteria, plainlyWeighted) {
+		if !slices.ContainsFunc(g.criteria, func(c criterion) bool { return c.weight.text != "" && !c.inLabel }) {
 			next += ", or --weights none if the numbers in the other labels are not weights"
 		}
 		return false, refuse(c.label.line, next, "%s has scores but no weight", quote(c.name))

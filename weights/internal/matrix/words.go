@@ -24,7 +24,7 @@ const (
 		" importancia "
 	totalWords = " total totals sum summe gesamt gesamtpunktzahl gesamtwert gesamtnutzen nutzwert ergebnis" +
 		" totale totaal somme suma soma summa razem итого сумма 合計 合计 总分 總分 합계 총점 overall final" +
-		" result results composite aggregate subtotal zwischensumme "
+		" result results composite aggregate subtotal zwischensumme σ "
 	averageWords = " average avg mean durchschnitt mittelwert moyenne promedio media média gemiddelde среднее" +
 		" 平均 평균 ø "
 	percentWords = " percent percentage % prozent pourcentage porcentaje normalized normalised "
@@ -65,7 +65,7 @@ func key(s string) string {
 // words splits a label, leaving out numbers and what is in brackets.
 func words(label string) []string {
 	label = cutSpans(cutSpans(norm.NFC.String(strings.ToLower(label)), "(", ")"), "[", "]")
-	for _, pair := range [][2]string{{"%", " % "}, {"#", " # "}, {"sub-total", "subtotal"}, {"sub total", "subtotal"}} {
+	for _, pair := range [][2]string{{"%", " % "}, {"#", " # "}, {"∑", " sum "}, {"sub-total", "subtotal"}, {"sub total", "subtotal"}} {
 		label = strings.ReplaceAll(label, pair[0], pair[1])
 	}
 	return strings.FieldsFunc(label, func(r rune) bool { return !unicode.IsLetter(r) && r != '%' && r != '#' })

@@ -1,0 +1,131 @@
+package matrix
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// maxProseLine is the longest line, in bytes, in which weights and totals are looked for.
+const maxProseLine = 1000
+
+// An entry is a name with a figure in the text around the tables: "Security (40%)" or "Alder: 4.2".
+type entry struct {
+	index  int    // of the name
+	figure cell   // from the first number on
+	about  string // the words that say what the figure is: its lead-in, its heading, and those beside the name
+}
+
+var (
+	itemBreak = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[,;.] (?:and )?| and `) })
+	// figureStart ends where a figure starts. It takes in the signs and words that set the figure off from a name.
+	figureStart = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)(?:[ :=(\[–—-]+(?:(?:weight|weighted|total|final|overall|score)\b)?)+[x×]?\d`)
+	})
+)
+
+// entries finds the names that stand with a figure in some lines.
+func entries(prose []cell, names []string) []entry {
+	var found []entry
+	find, leadIn := finder(names), ""
+	// A sentence that merely mentions a name is no entry, but "Option A: Alder" is Alder.
+	named := func(label string) int {
+		if i := find(label); i >= 0 && len(words(label)) <= len(words(names[i]))+2 {
+			return i
+		}
+		return -1
+	}
+	for _, line := range prose {
+		if len(line.text) > maxProseLine {
+			continue
+		}
+		before, rest, about := len(found), line.text, leadIn
+		if head, tail, ok := strings.Cut(rest, ": "); ok && find(head) < 0 {
+			rest, about = tail, about+" "+head
+		}
+		for _, item := range splitItems(rest) {
+			for _, at := range figureStart().FindAllStringIndex(item, 3) {
+				// The 3 of "Vue 3: 26" is part of the name.
+				if i := named(item[:at[0]]); i >= 0 && !strings.Contains(spaced(names[i]), spaced(item[:at[1]])) {
+					found = append(found, entry{i, cell{text: item[at[1]-1:], line: line.line}, about + " " + item[:at[1]-1]})
+					break
+				}
+			}
+		}
+		if len(found) == before {
+			leadIn = line.text
+		}
+	}
+	return found
+}
+
+// splitItems splits "Fit (weight: 3), Size (weight: 2)" at its commas.
+func splitItems(line string) []string { return itemBreak().Split(strings.TrimSuffix(line, "."), -1) }
+
+// addProseWeights takes the weights from a list or a sentence, if the tables have none.
+func (r *reader) addProseWeights(s *sheet) error {
+	if s.weighted() || r.Weights != "" {
+		return nil
+	}
+	var criteria []*row
+	var names []string
+	for i := range s.rows {
+		if w := &s.rows[i]; !r.isTotal(w.name) && !isIndex(w.name) && slices.ContainsFunc(w.cells, r.isScore) {
+			criteria, names = append(criteria, w), append(names, w.name)
+		}
+	}
+	leading := regexp.MustCompile(`^\d+(?:[.,]\d+)?(?: ?%|[x×])?`)
+	found, conflict, line := map[int]cell{}, false, 0
+	for _, e := range entries(r.prose, names) {
+		weight := cell{text: leading.FindString(e.figure.text), line: e.figure.line}
+		if isBare(weight.text) && !strings.HasSuffix(e.about, "×") && !mentions(e.about, weightWords, " weighted importance x ") {
+			continue
+		}
+		conflict = conflict || r.differ(found[e.index], weight)
+		found[e.index], line = weight, weight.line
+	}
+	switch {
+	case len(found) == len(criteria) && len(found) > 1 && !conflict:
+		for i, w := range criteria {
+			w.weight = found[i]
+		}
+		s.note("The weights are in the text, from line %d; --weights none leaves them out.", found[0].line)
+	case len(found) > 1:
+		return refuse(line, "put them in a column of the table, or weigh all alike with --weights none",
+			"the text seems to give weights, but not exactly one for each criterion in %s", s)
+	default:
+		if i := slices.IndexFunc(r.prose, func(c cell) bool { return mentions(c.text, " weight weights weighted weighs weighting ") }); i >= 0 {
+			s.note("Line %d speaks of weights, but none could be read there. If there are some, put them in a column of the table.", r.prose[i].line)
+		}
+	}
+	return nil
+}
+
+// addProseTotals takes the totals from a list or a sentence between the matrix and the next, if the tables have none.
+func (r *reader) addProseTotals(s *sheet, matrices []*sheet) {
+	if r.hasTotals(s) {
+		return
+	}
+	below := slices.DeleteFunc(slices.Clone(r.prose), func(c cell) bool {
+		return c.line < s.line || slices.ContainsFunc(matrices, func(m *sheet) bool {
+			return m.line > s.line && m.line < c.line && !slices.Contains(r.used, m.number)
+		})
+	})
+	n := len(s.candidates)
+	total := row{name: "Total", overall: true, cells: make([]cell, n), products: make([]cell, n)}
+	for _, e := range entries(below, s.candidates) {
+		figure, working := e.figure, strings.LastIndex(e.figure.text, "=")
+		if figure.text = strings.TrimSpace(figure.text[working+1:]); !strings.Contains(figure.text, "(") {
+			figure.text, _, _ = strings.Cut(figure.text, ")")
+		}
+		announced := working > 0 || mentions(e.about, totalWords, scoreWords, weightedWords, " ranking ")
+		if announced && r.holdsFigure(figure) && r.isScore(figure) && total.cells[e.index].text == "" {
+			total.cells[e.index], total.label = figure, figure
+		}
+	}
+	if stated := filled(total.cells); len(stated) > 1 {
+		s.rows = append(s.rows, total)
+		s.note("Totals are in the text, near line %d; --totals none leaves them out.", stated[0].line)
+	}
+}
