@@ -39,7 +39,7 @@ func checkedConfig(src string, f *evidence.File) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	all, err := c.WorkloadsFor(f)
+	all, err := c.workloadsFor(f)
 	if err == nil {
 		_, err = c.choose(all, "")
 	}
@@ -54,7 +54,7 @@ func TestConfigVersion1(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	written, err := c.TOML()
+	written, err := c.encode()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -89,6 +89,7 @@ func TestBadConfig(t *testing.T) {
 		{"[proofs]", "[proof.s]", `c.toml:10: unknown key proof; did you mean "proofs"?`},
 		{"fit_bonus = 2.5", "fit_bonus = 2.5\nfit_bonus = 1", "c.toml:8: duplicate key"},
 		{"memory = 0", "memory = 0, Memory = 1", "c.toml:6: duplicate key workloads.mine.weights.Memory"},
+		{"memory = 0", "mémoire = 0", `put a key with spaces, accents or another script in "quotes"`},
 		{"2.5", "2,5", "c.toml:7: a decimal comma"},
 		{"0.1,", "0,1,", "c.toml:6: a decimal comma"},
 		{"2.5", "-2.5", "c.toml:7: the fit bonus is negative"},
@@ -148,7 +149,7 @@ func TestSchemas(t *testing.T) {
 	}{
 		{evidence.Schema, fromJSON, shippedEvidence, []string{`"level": 2`, `"level": -1`, `"note"`, `"nte"`, `"version": 1`, `"version": 2`}},
 		{ConfigSchema, fromTOML, sampleConfig(t), []string{"2.5", "-1", "time_box", "timebox", "weights =", "# ="}},
-		{ConfigSchema, fromTOML, string(StarterConfig(shippedFile(t))), nil},
+		{ConfigSchema, fromTOML, string(starterConfig(shippedFile(t))), nil},
 	} {
 		raw, err := c.generate()
 		doc, readErr := jsonschema.UnmarshalJSON(bytes.NewReader(raw))
@@ -190,12 +191,12 @@ func FuzzConfig(f *testing.F) {
 			}
 			return
 		}
-		written, _ := c.TOML()
+		written, _ := c.encode()
 		again, err := parseConfig("c.toml", string(written))
 		if err != nil {
 			t.Fatalf("%v in\n%s", err, written)
 		}
-		if rewritten, _ := again.TOML(); !bytes.Equal(written, rewritten) {
+		if rewritten, _ := again.encode(); !bytes.Equal(written, rewritten) {
 			t.Fatalf("%s\nbecame\n%s", written, rewritten)
 		}
 	})

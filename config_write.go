@@ -67,8 +67,8 @@ func storeDuration(d time.Duration) string {
 	return d.String()
 }
 
-// TOML is the configuration as LoadConfig reads it. Zero values are left out, and keys are sorted.
-func (c *Config) TOML() ([]byte, error) {
+// encode is the configuration as LoadConfig reads it. Zero values are left out, and keys are sorted.
+func (c *Config) encode() ([]byte, error) {
 	stored := storedConfig{
 		Version: configVersion, Workload: c.Workload,
 		Workloads: map[string]storedWorkload{}, Harnesses: map[string]storedHarness{},

@@ -90,7 +90,7 @@ func readInputs(o Options) (in *Inputs, err error) {
 	}
 	in.Basis = weights.BasisOf(in.Evidence, in.AsOf)
 	in.Basis.Config = in.Config.Path
-	in.Workloads, err = in.Config.WorkloadsFor(in.Evidence)
+	in.Workloads, err = in.Config.workloadsFor(in.Evidence)
 	return in, err
 }
 

@@ -1,7 +1,10 @@
 package fitproof
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
+	"path/filepath"
 	"strings"
 
 	"github.com/BurntSushi/toml"
@@ -10,11 +13,21 @@ import (
 	"fitproof.example/fitproof/internal/exact"
 )
 
-// StarterEvidence is the text of the shipped evidence, for a team to make its own.
-func StarterEvidence() []byte { return []byte(shippedEvidence) }
+// Starter is the files with which a team begins in dir, by name: the shipped evidence, and a configuration
+// for it or for the evidence that dir already holds. It writes nothing.
+func Starter(dir string) (map[string][]byte, error) {
+	f, err := evidence.Read(filepath.Join(dir, EvidenceFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		f, err = evidence.Parse(ShippedEvidence, shippedEvidence)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return map[string][]byte{EvidenceFile: []byte(shippedEvidence), ConfigFile: starterConfig(f)}, nil
+}
 
-// StarterConfig is a commented fitproof.toml that spells out the built-in workloads for this evidence.
-func StarterConfig(f *evidence.File) []byte {
+// starterConfig is a commented fitproof.toml that spells out the built-in workloads for this evidence.
+func starterConfig(f *evidence.File) []byte {
 	all := builtinWorkloads(f)
 	var b strings.Builder
 	fmt.Fprintf(&b, `# What matters to your team. The facts are in %s.

@@ -38,8 +38,8 @@ func builtinWorkloads(f *evidence.File) []weights.Workload {
 	return all
 }
 
-// WorkloadsFor returns the workloads that apply to this evidence: the file's, once checked, or else built-in ones.
-func (c *Config) WorkloadsFor(f *evidence.File) ([]weights.Workload, error) {
+// workloadsFor returns the workloads that apply to this evidence: the file's, once checked, or else built-in ones.
+func (c *Config) workloadsFor(f *evidence.File) ([]weights.Workload, error) {
 	if len(c.Workloads) == 0 {
 		return builtinWorkloads(f), nil
 	}

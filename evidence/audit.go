@@ -41,7 +41,7 @@ type Rules struct {
 // Audit finds what can be doubted without reading a source. Every finding is a warning.
 func (f *File) Audit(rules Rules) []Finding {
 	findings := []Finding{}
-	if Age(f.Reviewed, rules.AsOf) < 0 {
+	if text.Age(f.Reviewed, rules.AsOf) < 0 {
 		findings = append(findings, futureDate("The review is dated", f.Reviewed, rules.AsOf))
 	}
 	newest := f.newestByGate(rules.AsOf)
@@ -73,7 +73,7 @@ func (f *File) newestByGate(asOf time.Time) []reading {
 	newest := make([]reading, len(f.Gates))
 	for _, c := range f.Candidates {
 		for i, cell := range c.Cells {
-			if !cell.Missing && cell.Checked.After(newest[i].checked) && Age(cell.Checked, asOf) >= 0 {
+			if !cell.Missing && cell.Checked.After(newest[i].checked) && text.Age(cell.Checked, asOf) >= 0 {
 				newest[i] = reading{c.ID, cell.Checked}
 			}
 		}
@@ -90,7 +90,7 @@ func (r Rules) check(cell Cell, newest reading) (findings []Finding) {
 		findings = append(findings, warning("unsourced", fmt.Sprintf("Level %s has no source.", exact.Decimal(cell.Level)),
 			`Add the primary source as "source", or lower the level to 0.`))
 	}
-	switch age := Age(cell.Checked, r.AsOf); {
+	switch age := text.Age(cell.Checked, r.AsOf); {
 	case age < 0:
 		findings = append(findings, futureDate("The cell is dated", cell.Checked, r.AsOf))
 	case age > r.MaxAge:
@@ -98,7 +98,7 @@ func (r Rules) check(cell Cell, newest reading) (findings []Finding) {
 			fmt.Sprintf("Checked %s, %s ago; the limit is %d.", cell.Checked.Format(time.DateOnly), text.Count(age, "day"), r.MaxAge),
 			`Read the source again, then set "checked" to that day.`))
 	}
-	if gap := Age(cell.Checked, cmp.Or(newest.checked, cell.Checked)); gap > r.MaxAgeGap {
+	if gap := text.Age(cell.Checked, cmp.Or(newest.checked, cell.Checked)); gap > r.MaxAgeGap {
 		findings = append(findings, warning("uneven_age",
 			fmt.Sprintf("Checked %s before the evidence that %s has for the same gate.", text.Count(gap, "day"), newest.candidate),
 			"Check the older evidence again, so that the candidates are compared as they were at one time."))

@@ -11,8 +11,8 @@ import (
 	"fitproof.example/fitproof/internal/text"
 )
 
-// Version is the newest version of the file format.
-const Version = 1
+// formatVersion is the newest version of the file format.
+const formatVersion = 1
 
 // File is an evidence file. Its ids are trimmed and in lower case.
 // Cells may share a level, so replace a number and never change one in place.
@@ -69,21 +69,4 @@ func (f *File) GateIDs() []string {
 func (f *File) GateIndex(id string) int {
 	id = text.ID(id)
 	return slices.IndexFunc(f.Gates, func(g Gate) bool { return g.ID == id })
-}
-
-// Oldest is the date of the candidate's oldest cell.
-func (c Candidate) Oldest() time.Time {
-	var oldest time.Time
-	for _, cell := range c.Cells {
-		if !cell.Missing && (oldest.IsZero() || cell.Checked.Before(oldest)) {
-			oldest = cell.Checked
-		}
-	}
-	return oldest
-}
-
-// Age is the number of days from one date to another, negative if asOf comes first.
-func Age(date, asOf time.Time) int {
-	const day = 24 * 60 * 60 // time.Duration ends at 292 years, which a typing slip can pass
-	return int((asOf.Unix() - date.Unix()) / day)
 }

@@ -64,7 +64,7 @@ func (r *reader) ok(err error) bool {
 }
 
 func (r *reader) document(v *exact.Value) {
-	_, err := v.Version("the evidence", Version)
+	_, err := v.Version("the evidence", formatVersion)
 	if !r.ok(err) || !r.ok(v.Keys("the evidence",
 		[]string{"version", "reviewed", "gates", "candidates"}, []string{"$schema", "max_level", "credit"})) {
 		return

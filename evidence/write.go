@@ -62,7 +62,7 @@ func (cells storedCells) MarshalJSON() ([]byte, error) {
 
 // JSON is the file as Read reads it. A cell's date is left out if it is zero or the day of the review.
 func (f *File) JSON() ([]byte, error) {
-	stored := storedFile{Version: Version, Reviewed: f.Reviewed.Format(time.DateOnly), Credit: f.Credit, Gates: f.Gates}
+	stored := storedFile{Version: formatVersion, Reviewed: f.Reviewed.Format(time.DateOnly), Credit: f.Credit, Gates: f.Gates}
 	if f.MaxLevel != nil {
 		stored.MaxLevel = json.Number(exact.Decimal(f.MaxLevel))
 	}

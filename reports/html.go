@@ -12,7 +12,6 @@ import (
 	"fitproof.example/fitproof"
 	"fitproof.example/fitproof/internal/text"
 	"fitproof.example/fitproof/proofs"
-	"fitproof.example/fitproof/weights"
 )
 
 var (
@@ -48,7 +47,7 @@ func (p htmlPage) render(name string) ([]byte, error) {
 	t, err := template.New(name).Funcs(template.FuncMap{
 		"sentence": sentenceOf, "words": func(id string) string { return strings.ReplaceAll(id, "_", " ") },
 		"join": strings.Join, "count": text.Count, "adapterNames": adapterNames, "rankText": rankText, "age": ageText,
-		"scoreVerdict": scoreVerdict, "basis": BasisSentence, "share": weights.Share, "isWebAddress": isWebAddress,
+		"scoreVerdict": scoreVerdict, "basis": BasisSentence, "share": text.Share, "isWebAddress": isWebAddress,
 		"agentVerdict": agentVerdict, "agentNotes": agentNotes, "shortfalls": shortfalls, "hashRows": hashRows,
 		"colour": func(i int) int { return i % gateColours },
 	}).ParseFS(templates, "html/*.html")

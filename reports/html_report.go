@@ -191,7 +191,7 @@ func matrix(r *fitproof.Record) (rows []matrixRow) {
 		}
 		row := matrixRow{Name: c.Name}
 		for g, cell := range c.Cells {
-			age := evidence.Age(cell.Checked, r.Inputs.AsOf)
+			age := text.Age(cell.Checked, r.Inputs.AsOf)
 			row.Cells = append(row.Cells, matrixCell{cell, exact.Decimal(cell.Level), percentage(cell.Level, f.MaxLevel),
 				cell.Checked.Format(time.DateOnly), age, age > fitproof.DefaultMaxAge, fragile[[2]string{c.ID, f.Gates[g].ID}]})
 		}

@@ -160,7 +160,7 @@ func remainder(ranks []float64, first int) float64 {
 func shareCells(shares []float64) []string {
 	cells := make([]string, len(shares))
 	for i, share := range shares {
-		cells[i] = weights.Share(share)
+		cells[i] = text.Share(share)
 	}
 	return cells
 }

@@ -9,6 +9,7 @@ import (
 
 	"fitproof.example/fitproof/evidence"
 	"fitproof.example/fitproof/internal/exact"
+	"fitproof.example/fitproof/internal/text"
 )
 
 // Score is the prototype order under one workload.
@@ -65,7 +66,7 @@ type Basis struct {
 
 // BasisOf dates the evidence. Config and Notes are for the caller to add.
 func BasisOf(f *evidence.File, asOf time.Time) Basis {
-	return Basis{Evidence: f.Path, Reviewed: f.Reviewed.Format(time.DateOnly), AsOf: asOf.Format(time.DateOnly), AgeDays: evidence.Age(f.Reviewed, asOf)}
+	return Basis{Evidence: f.Path, Reviewed: f.Reviewed.Format(time.DateOnly), AsOf: asOf.Format(time.DateOnly), AgeDays: text.Age(f.Reviewed, asOf)}
 }
 
 // Rank orders the candidates by Σ weight × level + fit bonus. Ages are counted to asOf.
@@ -80,9 +81,9 @@ func Rank(f *evidence.File, w Workload, asOf time.Time) *Score {
 	}
 	points := products{}
 	for i, c := range f.Candidates {
-		st := s.standing(c, w.Bonus(c), points)
-		checked := cmp.Or(c.Oldest(), f.Reviewed)
-		st.Adapters, st.Checked, st.AgeDays = adaptersOf(f, c), checked.Format(time.DateOnly), evidence.Age(checked, asOf)
+		st := s.standing(c, w.bonus(c), points)
+		checked := cmp.Or(oldestCell(c), f.Reviewed)
+		st.Adapters, st.Checked, st.AgeDays = adaptersOf(f, c), checked.Format(time.DateOnly), text.Age(checked, asOf)
 		s.Ranking[i] = st
 	}
 	s.Winners = best(s.Ranking, func(st Standing) Number { return st.Total })
@@ -166,4 +167,15 @@ func place(standings []Standing) {
 		}
 		standings[i].Rank = new(rank)
 	}
+}
+
+// oldestCell is the date of the candidate's oldest cell.
+func oldestCell(c evidence.Candidate) time.Time {
+	var oldest time.Time
+	for _, cell := range c.Cells {
+		if !cell.Missing && (oldest.IsZero() || cell.Checked.Before(oldest)) {
+			oldest = cell.Checked
+		}
+	}
+	return oldest
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
-	"strings"
 
 	"fitproof.example/fitproof/internal/exact"
 	"fitproof.example/fitproof/internal/text"
@@ -131,15 +130,4 @@ func (s *Sensitivity) Narrowing() string {
 
 func percent(fraction *big.Rat) string {
 	return exact.Decimal(times(fraction, big.NewRat(100, 1))) + "%"
-}
-
-// Share words a share of weightings. Only none is "0%", and only all is "100%".
-func Share(share float64) string {
-	switch {
-	case share > 0 && share < 0.0005:
-		return "<0.1%"
-	case share < 1 && share >= 0.9995:
-		return ">99.9%"
-	}
-	return strings.TrimSuffix(fmt.Sprintf("%.1f", 100*share), ".0") + "%"
 }

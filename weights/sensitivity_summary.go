@@ -166,7 +166,7 @@ func (s *Sensitivity) acceptabilitySentence() string {
 	verb := "is first in"
 	for i, a := range s.Acceptability {
 		if i < min(len(s.Winners), 3) || a.ID == likeliest.ID {
-			parts, verb = append(parts, fmt.Sprintf("%s %s %s", s.Name(a.ID), verb, Share(a.Ranks[0]))), "in"
+			parts, verb = append(parts, fmt.Sprintf("%s %s %s", s.Name(a.ID), verb, text.Share(a.Ranks[0]))), "in"
 		}
 	}
 	which := "all weightings"

@@ -296,13 +296,6 @@ func TestTheLimitCountsOnlyCandidatesInTheRunning(t *testing.T) {
 	}
 }
 
-func TestSharesNeverRoundToCertainty(t *testing.T) {
-	got := []string{Share(0), Share(0.0001), Share(0.25), Share(1.0 / 3), Share(0.9999), Share(1)}
-	if want := []string{"0%", "<0.1%", "25%", "33.3%", ">99.9%", "100%"}; !slices.Equal(got, want) {
-		t.Error(got)
-	}
-}
-
 func BenchmarkAnalyse(b *testing.B) {
 	for _, size := range [][2]int{{4, 4}, {50, 20}, {300, 30}, {1000, 200}} {
 		d := largeDecision(size[0], size[1])

@@ -29,8 +29,8 @@ func (w Workload) Weight(gate string) *big.Rat { return cmp.Or(w.Weights[gate], 
 // Fits reports whether a candidate gets this workload's bonus.
 func (w Workload) Fits(c evidence.Candidate) bool { return slices.Contains(c.Fits, w.ID) }
 
-// Bonus is the points that a candidate gets for its fit.
-func (w Workload) Bonus(c evidence.Candidate) *big.Rat {
+// bonus is the points that a candidate gets for its fit.
+func (w Workload) bonus(c evidence.Candidate) *big.Rat {
 	if w.FitBonus == nil || !w.Fits(c) {
 		return new(big.Rat)
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"fitproof.example/fitproof"
-	"fitproof.example/fitproof/evidence"
 	agentstarter "fitproof.example/fitproof/internal/agent/starter"
 	"fitproof.example/fitproof/internal/atomicfile"
 	"fitproof.example/fitproof/internal/text"
@@ -92,15 +91,8 @@ func chosenStarters(cmd *cobra.Command, dir string) (map[string][]byte, []string
 	if steps != nil {
 		return all, steps, nil
 	}
-	f, err := evidence.Read(filepath.Join(dir, fitproof.EvidenceFile))
-	if errors.Is(err, fs.ErrNotExist) {
-		f, err = evidence.Parse(fitproof.ShippedEvidence, string(fitproof.StarterEvidence()))
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	all[fitproof.EvidenceFile], all[fitproof.ConfigFile] = fitproof.StarterEvidence(), fitproof.StarterConfig(f)
-	return all, []string{"Set your weights in " + fitproof.ConfigFile + ", then run 'fitproof score' beside it."}, nil
+	all, err := fitproof.Starter(dir)
+	return all, []string{"Set your weights in " + fitproof.ConfigFile + ", then run 'fitproof score' beside it."}, err
 }
 
 // writeNew writes files under dir and says so on stdout. One that exists is kept as it is.

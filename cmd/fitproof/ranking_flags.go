@@ -99,11 +99,8 @@ func flagText(cmd *cobra.Command, name string) string {
 }
 
 func completeWorkloads(cmd *cobra.Command, _ []string, _ string) (ids []string, _ cobra.ShellCompDirective) {
-	f, err := fitproof.LoadEvidence(flagText(cmd, "evidence"))
-	c, configErr := fitproof.LoadConfig(flagText(cmd, "config"))
-	if err == nil && configErr == nil {
-		all, _ := c.WorkloadsFor(f)
-		for _, w := range all {
+	if in, err := fitproof.LoadUnranked(fitproof.Options{Evidence: flagText(cmd, "evidence"), Config: flagText(cmd, "config")}); err == nil {
+		for _, w := range in.Workloads {
 			ids = append(ids, text.Printable(w.ID))
 		}
 	}

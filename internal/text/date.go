@@ -68,3 +68,9 @@ func Duration(s string) (time.Duration, error) {
 	}
 	return d, nil
 }
+
+// Age is the number of days from one date to another, negative if asOf comes first.
+func Age(date, asOf time.Time) int {
+	const day = 24 * 60 * 60 // time.Duration ends at 292 years, which a typing slip can pass
+	return int((asOf.Unix() - date.Unix()) / day)
+}

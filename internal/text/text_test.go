@@ -3,6 +3,7 @@ package text
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -112,4 +113,11 @@ func FuzzText(f *testing.F) {
 			t.Fatalf("%q is negative", s)
 		}
 	})
+}
+
+func TestSharesNeverRoundToCertainty(t *testing.T) {
+	got := []string{Share(0), Share(0.0001), Share(0.25), Share(1.0 / 3), Share(0.9999), Share(1)}
+	if want := []string{"0%", "<0.1%", "25%", "33.3%", ">99.9%", "100%"}; !slices.Equal(got, want) {
+		t.Error(got)
+	}
 }
