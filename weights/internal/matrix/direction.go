@@ -36,12 +36,14 @@ func (r *reader) lowerIsBetter(g *grid) ([]*criterion, error) {
 func (r *reader) askDirection(g *grid) error {
 	says := regexp.MustCompile(`(?i)\b(?:(?:lower|lowest|smaller)(?: (?:total|score|number|value|rating)s?)? ?(?:is|are|=|means)? ?(?:the )?` +
 		`(?:better|best|wins)|(?:higher|highest)(?: scores?)? ?(?:is|are|=) ?(?:worse|worst)|1 ?(?:is|being|=|\() ?(?:the )?best)\b`)
-	remarks := slices.Concat(g.table.rows[0], r.prose)
+	remarks := slices.Clone(g.table.rows[0])
 	for _, c := range g.criteria {
 		remarks = append(remarks, c.label)
 	}
-	for _, remark := range remarks {
-		if !says.MatchString(remark.text) {
+	ofTable := len(remarks)
+	for i, remark := range append(remarks, r.prose...) {
+		captionOfAnother := slices.ContainsFunc(r.unread, func(line int) bool { return line > remark.line && line <= remark.line+2 })
+		if captionOfAnother && i >= ofTable || !says.MatchString(remark.text) {
 			continue
 		}
 		which := "all"

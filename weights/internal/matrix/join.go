@@ -49,7 +49,7 @@ func (r *reader) join(tables []*table) (*sheet, error) {
 	var unused []string
 	for _, t := range tables {
 		if !slices.Contains(r.used, t.number) {
-			unused = append(unused, t.String())
+			unused, r.unread = append(unused, t.String()), append(r.unread, t.line)
 		}
 	}
 	if len(unused) > 0 {

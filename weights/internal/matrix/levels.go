@@ -60,6 +60,9 @@ func (r *reader) findTop(g *grid, figures [][]figure) error {
 	}
 	_, high := g.bounds()
 	if g.topKnown = g.top != nil && g.top.Sign() > 0; !g.topKnown {
+		if err := r.checkOneScale(g, high); err != nil {
+			return err
+		}
 		g.top = high
 		if i := slices.IndexFunc(usualTops(), func(top *big.Rat) bool { return top.Cmp(high) >= 0 }); i >= 0 {
 			g.top = usualTops()[i]
@@ -69,6 +72,25 @@ func (r *reader) findTop(g *grid, figures [][]figure) error {
 		if j := slices.IndexFunc(c.scores, func(s *big.Rat) bool { return s != nil && s.Cmp(g.top) > 0 }); j >= 0 {
 			return refuse(c.cells[j].line, "correct it, or give the top of the scale with --max-level",
 				"%s is above the top of the scale, %s", quote(c.cells[j].text), exact.Decimal(g.top))
+		}
+	}
+	return nil
+}
+
+// checkOneScale refuses a 44 or a year among scores out of 10, where no total would show it up.
+func (r *reader) checkOneScale(g *grid, high *big.Rat) error {
+	ten := big.NewRat(10, 1)
+	small := func(c criterion) bool {
+		return slices.ContainsFunc(c.scores, func(s *big.Rat) bool { return s != nil && s.Sign() > 0 }) &&
+			!slices.ContainsFunc(c.scores, func(s *big.Rat) bool { return s != nil && s.Cmp(ten) > 0 })
+	}
+	if high.Cmp(ten) <= 0 || len(g.statements) > 0 || g.applied || r.Cells != "" || !slices.ContainsFunc(g.criteria, small) {
+		return nil
+	}
+	for _, c := range g.criteria {
+		if j := slices.Index(c.scores, high); j >= 0 {
+			return refuse(c.cells[j].line, "correct it, leave it out with "+flag("ignore", c.name)+", or give the top of the scale with --max-level",
+				"%s on %s is not on the scale of the other scores", quote(c.cells[j].text), quote(c.name))
 		}
 	}
 	return nil

@@ -100,6 +100,7 @@ type reader struct {
 	prose        []cell   // the lines outside the tables
 	assumed      []string // marks that were given their usual values
 	used         []int    // the numbers of the tables that were read
+	unread       []int    // the lines of the tables that were not
 	notes        []string
 }
 

@@ -14,7 +14,8 @@ const maxProseLine = 1000
 type entry struct {
 	index  int    // of the name
 	figure cell   // from the first number on
-	about  string // the words that say what the figure is: its lead-in, its heading, and those beside the name
+	leadIn string // the heading or the words before the list
+	link   string // what stands between the name and the figure
 }
 
 var (
@@ -42,13 +43,13 @@ func entries(prose []cell, names []string) []entry {
 		}
 		before, rest, about := len(found), line.text, leadIn
 		if head, tail, ok := strings.Cut(rest, ": "); ok && find(head) < 0 {
-			rest, about = tail, about+" "+head
+			rest, about = tail, head
 		}
 		for _, item := range splitItems(rest) {
 			for _, at := range figureStart().FindAllStringIndex(item, 3) {
 				// The 3 of "Vue 3: 26" is part of the name.
 				if i := named(item[:at[0]]); i >= 0 && !strings.Contains(spaced(names[i]), spaced(item[:at[1]])) {
-					found = append(found, entry{i, cell{text: item[at[1]-1:], line: line.line}, about + " " + item[:at[1]-1]})
+					found = append(found, entry{i, cell{text: item[at[1]-1:], line: line.line}, about, item[at[0] : at[1]-1]})
 					break
 				}
 			}
@@ -60,8 +61,16 @@ func entries(prose []cell, names []string) []entry {
 	return found
 }
 
-// splitItems splits "Fit (weight: 3), Size (weight: 2)" at its commas.
-func splitItems(line string) []string { return itemBreak().Split(strings.TrimSuffix(line, "."), -1) }
+// splitItems splits "Fit 60%, Size 40%" at its commas, and turns "60% fit" round.
+func splitItems(line string) []string {
+	items := itemBreak().Split(strings.TrimSuffix(line, "."), -1)
+	for i, item := range items {
+		if share, name, ok := strings.Cut(item, "% "); ok && startsWithNumber(share) && isBare(share) {
+			items[i] = name + " " + share + "%"
+		}
+	}
+	return items
+}
 
 // addProseWeights takes the weights from a list or a sentence, if the tables have none.
 func (r *reader) addProseWeights(s *sheet) error {
@@ -76,24 +85,32 @@ func (r *reader) addProseWeights(s *sheet) error {
 		}
 	}
 	leading := regexp.MustCompile(`^\d+(?:[.,]\d+)?(?: ?%|[x×])?`)
-	found, conflict, line := map[int]cell{}, false, 0
+	found, conflict, sure, line := map[int]cell{}, false, false, 0
 	for _, e := range entries(r.prose, names) {
 		weight := cell{text: leading.FindString(e.figure.text), line: e.figure.line}
-		if isBare(weight.text) && !strings.HasSuffix(e.about, "×") && !mentions(e.about, weightWords, " weighted importance x ") {
+		announced := strings.Contains(e.link+weight.text, "×") || mentions(e.leadIn+" "+e.link+weight.text, weightWords, " weighted importance x ")
+		if !announced && !strings.HasSuffix(weight.text, "%") {
 			continue
 		}
+		sure = sure || announced
 		conflict = conflict || r.differ(found[e.index], weight)
 		found[e.index], line = weight, weight.line
 	}
+	// Percentages that nothing calls weights may be targets, unless they make a whole.
+	var shares []row
+	for _, weight := range found {
+		shares = append(shares, row{weight: weight})
+	}
+	sure = sure || r.weighsAsMuchAs(row{weight: cell{text: "100%"}}, shares)
 	switch {
-	case len(found) == len(criteria) && len(found) > 1 && !conflict:
+	case len(found) == len(criteria) && len(found) > 1 && sure && !conflict:
 		for i, w := range criteria {
 			w.weight = found[i]
 		}
 		s.note("The weights are in the text, from line %d; --weights none leaves them out.", found[0].line)
 	case len(found) > 1:
 		return refuse(line, "put them in a column of the table, or weigh all alike with --weights none",
-			"the text seems to give weights, but not exactly one for each criterion in %s", s)
+			"the text seems to give weights, but not clearly one for each criterion in %s", s)
 	default:
 		if i := slices.IndexFunc(r.prose, func(c cell) bool { return mentions(c.text, " weight weights weighted weighs weighting ") }); i >= 0 {
 			s.note("Line %d speaks of weights, but none could be read there. If there are some, put them in a column of the table.", r.prose[i].line)
@@ -119,7 +136,8 @@ func (r *reader) addProseTotals(s *sheet, matrices []*sheet) {
 		if figure.text = strings.TrimSpace(figure.text[working+1:]); !strings.Contains(figure.text, "(") {
 			figure.text, _, _ = strings.Cut(figure.text, ")")
 		}
-		announced := working > 0 || mentions(e.about, totalWords, scoreWords, weightedWords, " ranking ")
+		announced := working > 0 || isTotal(e.link) ||
+			madeOf(e.leadIn, totalWords+scoreWords+averageWords+" ranking ", weightedWords, " are as follows calculation summary ")
 		if announced && r.holdsFigure(figure) && r.isScore(figure) && total.cells[e.index].text == "" {
 			total.cells[e.index], total.label = figure, figure
 		}

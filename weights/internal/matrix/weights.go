@@ -88,6 +88,10 @@ func (r *reader) readWeight(g *grid, c *criterion) (percent bool, err error) {
 		}
 		return false, refuse(c.label.line, next, "%s has scores but no weight", quote(c.name))
 	}
+	if _, valued := r.values[markKey(c.weight.text)]; !valued && madeOf(c.weight.text, " required mandatory ") {
+		return false, refuse(c.weight.line, "leave it out with "+flag("ignore", c.name)+" and judge it apart, or give it a number and then a minimum in fitproof.toml",
+			"%s is a knock-out, and has no weight", quote(c.name))
+	}
 	f, ok := r.parse(bareWeight(c.weight.text))
 	if !ok {
 		f.mark = markKey(c.weight.text)
