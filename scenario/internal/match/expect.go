@@ -3,6 +3,7 @@ package match
 
 import (
 	"math/big"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/cases"
@@ -73,10 +74,15 @@ func (e *Expect) ReadYAML(v *exact.Value, what string) error {
 }
 
 // NoEmptyChecks refuses an empty list or schema among the members of v, which no reply could fail.
+// Files for agent-sentinel may keep an empty list of texts beside a real check, which misleads nobody.
 func NoEmptyChecks(v *exact.Value) error {
+	checksSomething := slices.ContainsFunc(v.Items, func(m exact.Value) bool {
+		return len(m.Items) > 0 || m.Kind == exact.Number || m.Kind == exact.String && m.Key != "tool_calls_order"
+	})
 	for _, m := range v.Items {
 		switch {
 		case m.Kind != exact.Array && m.Kind != exact.Object || len(m.Items) > 0:
+		case checksSomething && (m.Key == "contains" || m.Key == "not_contains" || m.Key == "regex"):
 		case m.Key != "tool_calls":
 			return m.Errorf("fill it in, or remove it", "an empty %q checks nothing", m.Key)
 		case text.ID(v.Get("tool_calls_order").Str()) != "exact":
