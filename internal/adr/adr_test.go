@@ -130,3 +130,19 @@ func FuzzUpdate(f *testing.F) {
 		}
 	})
 }
+
+func TestUpdateKeepsALineThatItWroteUnderAnotherHeading(t *testing.T) {
+	parts := []Part{{Name: "options", Text: "### A\n\n- Bad, because it is slow.\n\n### B\n\n- Good, because it keeps a record.\n"}}
+	written, err := Compose(parts, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	edited := strings.Replace(written, "slow.\n", "slow.\n- Good, because it keeps a record.\n", 1)
+	f, err := Parse("record.md", edited, new(int))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, kept, err := f.Update(parts, 0); err != nil || got != edited || kept != 1 {
+		t.Errorf("kept %d lines (%v):\n%s", kept, err, got)
+	}
+}

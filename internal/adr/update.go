@@ -63,11 +63,48 @@ type note struct {
 	lines []string
 }
 
-func findNotes(lines []string, digests string) (notes []note) {
-	generated := map[string]int{}
-	for ; len(digests) >= digestChars; digests = digests[digestChars:] {
-		generated[digests[:digestChars]]++
+// findGenerated tells which lines the digests stand for. It looks under a line's own heading first,
+// since people may repeat of one option what the program said of another.
+func findGenerated(lines []string, digests string) []bool {
+	type under struct{ heading, line string }
+	keys, isHeading := make([]string, len(lines)), map[string]bool{}
+	for i, line := range lines {
+		if keys[i] = digest(line); strings.HasPrefix(line, "#") {
+			isHeading[keys[i]] = true
+		}
 	}
+	here, anywhere := map[under]int{}, map[string]int{}
+	var at under
+	for ; len(digests) >= digestChars; digests = digests[digestChars:] {
+		if at.line = digests[:digestChars]; isHeading[at.line] {
+			at.heading = at.line
+		}
+		here[at]++
+		anywhere[at.line]++
+	}
+	generated := make([]bool, len(lines))
+	at = under{}
+	for i, key := range keys {
+		if at.line = key; isHeading[key] && anywhere[key] > 0 {
+			at.heading = key
+		}
+		if here[at] > 0 && !blank(lines[i]) {
+			generated[i] = true
+			here[at]--
+			anywhere[key]--
+		}
+	}
+	for i, key := range keys { // lines that people have moved
+		if !generated[i] && anywhere[key] > 0 && !blank(lines[i]) {
+			generated[i] = true
+			anywhere[key]--
+		}
+	}
+	return generated
+}
+
+func findNotes(lines []string, digests string) (notes []note) {
+	generated := findGenerated(lines, digests)
 	var at place
 	var pending []string
 	gap := true
@@ -80,9 +117,8 @@ func findNotes(lines []string, digests string) (notes []note) {
 		}
 		pending = nil
 	}
-	for _, line := range lines {
-		if key := digest(line); !blank(line) && generated[key] > 0 {
-			generated[key]--
+	for i, line := range lines {
+		if generated[i] {
 			flush()
 			at, gap = at.after(line, gap), false
 		} else {
