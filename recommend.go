@@ -125,7 +125,7 @@ func shortestChain(through []Outcome) (best []Outcome, decidedBy, because string
 			best, merits = left, append(merits, l.because(shortest))
 		}
 		if len(best) == 1 {
-			return best, l.id, fmt.Sprintf("of the %d candidates that got through both proofs it has the shortest evidence chain: %s",
+			return best, l.id, fmt.Sprintf("it has the shortest evidence chain of the %d candidates that got through both proofs: %s",
 				len(through), text.List(merits))
 		}
 	}
@@ -151,6 +151,9 @@ func chainCaveats(through []Outcome) (caveats []string) {
 			caveats = append(caveats, fmt.Sprintf("The harness for %s states no adapters, so it was compared on neither adapters nor settings.", o.Name))
 		} else {
 			caveats = append(caveats, fmt.Sprintf("The adapters of %s are its harness's own statement, and its settings are unknown.", o.Name))
+		}
+		if slices.ContainsFunc(through, func(o Outcome) bool { return o.Result.NativeRecord }) {
+			caveats = append(caveats, fmt.Sprintf("The verdicts of %s were read from verdicts.json, so it has no credit for any run record of its own.", o.Name))
 		}
 	}
 	return caveats
