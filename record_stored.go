@@ -112,13 +112,14 @@ func (s *StoredRecord) Check(given Options, local Runs) (*RecordCheck, error) {
 	if err != nil {
 		return nil, err
 	}
+	const restoreFirst = "; restore it from version control first" // Refresh cannot do that
 	recorded, err := s.runs()
 	_, changes := recorded.overlay(local)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		changes = []string{"the summary of runs is missing"}
+		changes = []string{"the summary of runs is missing" + restoreFirst}
 	case errors.Is(err, errSummaryChanged):
-		changes = []string{errSummaryChanged.Error()}
+		changes = []string{errSummaryChanged.Error() + restoreFirst}
 	case err != nil:
 		return nil, err
 	}

@@ -202,6 +202,9 @@ func (d decision) consequences() string {
 	var items []string
 	for _, o := range d.chosen() {
 		good, bad := proofMerits(o)
+		if o.Status == fitproof.NotRun {
+			bad = append(bad, "has not been shown to catch a duplicated effect or a lost decision for us")
+		}
 		items = slices.Concat(items, argue("Good", o.Name, good), argue("Bad", o.Name, bad))
 	}
 	if len(d.chosen()) == 0 {

@@ -13,7 +13,6 @@ import (
 	"fitproof.example/fitproof"
 	"fitproof.example/fitproof/internal/adr"
 	"fitproof.example/fitproof/internal/text"
-	"fitproof.example/fitproof/proofs"
 )
 
 // recordFlags are the flags that report and review share.
@@ -115,20 +114,18 @@ func (f *recordFlags) checkBeforeRunning(cmd *cobra.Command, in *fitproof.Inputs
 	return cmp.Or(err, f.recipe.Check(in))
 }
 
-// writeAfterReview writes what report would. Only the review knows who was not installed, since that leaves no run.
-func (f *recordFlags) writeAfterReview(cmd *cobra.Command, o fitproof.Options, results []proofs.Result) error {
+// writeAfterReview writes what report would, so that the command in the record makes it again.
+func (f *recordFlags) writeAfterReview(cmd *cobra.Command, o fitproof.Options, review *fitproof.Review) error {
 	runs, err := fitproof.LatestRuns("")
 	if err != nil {
 		return err
 	}
-	for _, r := range results {
-		if !slices.ContainsFunc(runs.Results, func(stored proofs.Result) bool { return stored.Candidate == r.Candidate }) {
-			runs.Results = append(runs.Results, r)
-		}
-	}
 	record, err := fitproof.NewRecord(cmd.Context(), o, f.recipe, runs)
 	if err != nil {
 		return err
+	}
+	if now := record.Recommendation; !slices.Equal(now.Candidates, review.Recommendation.Candidates) {
+		notef(cmd, "warning: the record also counts earlier runs, and so differs from this review. %s", now)
 	}
 	w, err := createRecord(cmd, f.out, record)
 	if err == nil {

@@ -38,14 +38,15 @@ The exit status is 0 whatever it found. To fail a build on a proof, use 'fitproo
 		if err != nil {
 			return err
 		}
-		if err := output(cmd).Review(in.Review(results.Results)); err != nil {
+		review := in.Review(results.Results)
+		if err := output(cmd).Review(review); err != nil {
 			return err
 		}
 		// An interrupted review has said what it knows, and is no ground for a record.
 		if err := cmd.Context().Err(); err != nil || record.out == "" {
 			return err
 		}
-		return record.writeAfterReview(cmd, *ranking, results.Results)
+		return record.writeAfterReview(cmd, *ranking, review)
 	}
 	return cmd
 }
