@@ -122,8 +122,9 @@ func (r *Result) judge(e evidence, problem string) {
 		r.Verdict, r.Reason = OverBudget, r.cutShort()
 	case e.incomplete != "":
 		r.Verdict, r.Reason = Error, e.incomplete
-	case r.broken(e.verdicts, problem):
-		r.Verdict, r.Reason = Error, cmp.Or(problem, "the record has no verdicts")
+	case r.broken(e):
+		r.Verdict, r.Remedy = Error, "see "+harnessLog+", and run it again"
+		r.Reason = cmp.Or(problem, fmt.Sprintf("the record has verdicts for %d of %d trials", e.verdicts, len(e.trials)))
 	case g.Disturbed && len(r.HarnessFaults) == 0:
 		r.Verdict, r.Reason, r.Remedy = Error, "a reference agent stalled, so this run shows nothing", "run it again on a less busy machine"
 	case len(failed) > 0 || len(r.HarnessFaults) > 0:

@@ -106,13 +106,15 @@ func TestBuiltinAndFalseVerdicts(t *testing.T) {
 		})
 	}
 	for name, verdicts := range map[string][]verdict{
-		"one verdict short": honest.Verdicts[1:],
 		"one verdict twice": append(slices.Clone(honest.Verdicts), honest.Verdicts[0]),
 		"a stray verdict":   append(slices.Clone(honest.Verdicts), verdict{ID: "t-made-up"}),
 	} {
 		if again := regraded(t, r.Dir, testimony{Verdicts: verdicts}); again.Verdict != NotReached {
 			t.Errorf("%s: %s", name, again.Verdict)
 		}
+	}
+	if short := regraded(t, r.Dir, testimony{Verdicts: honest.Verdicts[1:]}); short.Verdict != Error {
+		t.Errorf("a shipped harness that lost a verdict: %s", short.Verdict)
 	}
 	wantGrade(t, regraded(t, r.Dir, honest), Reached)
 }

@@ -79,13 +79,13 @@ func driveFramework(ctx context.Context, s *stage, env *harness.Environment, not
 	return said, nil
 }
 
-// broken reports whether a shipped harness failed to run, which shows nothing of the framework or of an adapter.
-// Only the removal of saved-record is meant to leave no verdicts.
-func (r *Result) broken(verdicts int, problem string) bool {
+// broken reports whether a shipped harness lost verdicts, as MLflow does on a starved machine. That shows nothing of the
+// framework, and in an ablation nothing of the adapter. With no saved record, or on default settings, the loss is the result.
+func (r *Result) broken(e evidence) bool {
 	if !r.Shipped || slices.Contains(r.Without, harness.SavedRecord) {
 		return false
 	}
-	return verdicts == 0 || problem != "" && len(r.Without) > 0 && !r.Defaults
+	return e.verdicts == 0 || !r.Defaults && len(r.HarnessFaults) == 0 && e.verdicts < len(e.trials)
 }
 
 // ablate runs the lineup again without each of a result's adapters.

@@ -63,7 +63,11 @@ func (p *page) proofs(all *proofs.Results) {
 
 // proofResult lists every criterion if the result stands alone, and otherwise those that failed.
 func (p *page) proofResult(r proofs.Result, alone bool) {
-	p.heading("%s: %s", r.Name, strings.ReplaceAll(r.Verdict, "_", " "))
+	if r.Interrupted {
+		p.heading("%s: interrupted", r.Name)
+	} else {
+		p.heading("%s: %s", r.Name, strings.ReplaceAll(r.Verdict, "_", " "))
+	}
 	if r.Verdict == proofs.Reached {
 		p.paragraph("It judged all %d trials of the blind lineup rightly.", len(r.Trials))
 	} else {

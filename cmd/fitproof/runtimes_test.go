@@ -65,7 +65,15 @@ func proveBothForms(t *testing.T, example string, first, hardenedConfidential ma
 		runIn(t, exampleDir(t, example), "mypy", "--config-file", "../../mypy.ini", "--cache-dir", filepath.Join(python, "..", "..", "mypy"), "--python-executable", python, ".")
 	})
 	t.Run("first", func(t *testing.T) {
-		wantFindings(t, prove(t, "first.py"), standardTrials, first)
+		trials := prove(t, "first.py")
+		for _, trial := range trials {
+			// By default LangGraph saves a step while the next one runs, so a later kill sometimes loses the decision too.
+			racy := example == "langgraph" && (trial.name() == "kill-while-waiting" || trial.name() == "kill-after-execute")
+			if racy && len(trial.Findings) > 0 && trial.Findings[0].ID == "missing_memory" {
+				first[trial.name()] = append(first[trial.name()], "missing_memory")
+			}
+		}
+		wantFindings(t, trials, standardTrials, first)
 	})
 	t.Run("hardened", func(t *testing.T) {
 		wantFindings(t, prove(t, "hardened.py"), standardTrials, nil)
