@@ -19,7 +19,7 @@ func attempts(dir, candidate string) ([]Result, error) {
 // tallyEffort adds this attempt to the earlier ones. The runs are part of the effort, so the larger of the two totals counts.
 func (r *Result) tallyEffort(o Options) error {
 	all, err := attempts(o.Dir, r.Candidate)
-	earlier := slices.DeleteFunc(all, func(a Result) bool { return a.Dir == r.Dir })
+	earlier := slices.DeleteFunc(all, func(a Result) bool { return a.Dir >= r.Dir })
 	e := r.Effort
 	e.Attempt, e.SelfReportedSeconds, e.RunSeconds, e.BudgetSeconds = len(earlier)+1, e.SpentSeconds, r.Seconds, o.DebugBudget.Seconds()
 	inTime := false

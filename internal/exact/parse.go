@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -138,7 +139,7 @@ func (p *parser) value() (Value, error) {
 		v.Kind = Bool
 	case '"':
 		v.Kind, v.Text = String, v.Text[1:len(v.Text)-1]
-		if strings.Contains(v.Text, `\`) {
+		if strings.Contains(v.Text, `\`) || !utf8.ValidString(v.Text) {
 			plain, _ := jsontext.AppendUnquote(nil, raw) // validated above, but for what it replaces
 			v.Text = string(plain)
 		}
