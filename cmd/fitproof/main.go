@@ -9,7 +9,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	_ "fitproof.example/fitproof/cmd/fitproof/internal/memorycap"
+	_ "fitproof.example/fitproof/cmd/fitproof/internal/memory"
 	"fitproof.example/fitproof/internal/agent"
 	"fitproof.example/fitproof/internal/text"
 )

@@ -16,8 +16,8 @@ import (
 // sweepRounds bounds the chase after processes that fork as they are killed.
 const sweepRounds = 100
 
-// Sweep kills this process's descendants that have a variable starting with prefix, as in "NAME=value".
-// It finds those that have lost their parent only after AdoptOrphans.
+// Sweep kills the orphans that have a variable starting with prefix, as in "NAME=value". It needs AdoptOrphans,
+// which makes them this process's children; each round then orphans the next generation.
 func Sweep(prefix string) {
 	for range sweepRounds {
 		pids := marked(prefix)
@@ -29,7 +29,7 @@ func Sweep(prefix string) {
 }
 
 func marked(prefix string) []int {
-	return slices.DeleteFunc(descendants("self"), func(pid int) bool {
+	return slices.DeleteFunc(children(), func(pid int) bool {
 		env, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/environ")
 		return !bytes.Contains(append([]byte{0}, env...), []byte("\x00"+prefix))
 	})
@@ -40,14 +40,14 @@ func marked(prefix string) []int {
 func AdoptOrphans() (killAll func()) {
 	// Children from before an exec, such as a shell's process substitution, are not ours to end.
 	inherited := map[int]bool{}
-	for _, pid := range descendants("self") {
+	for _, pid := range children() {
 		inherited[pid] = true
 	}
 	_ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) // where refused, groups are still killed
 	return func() {
 		for range sweepRounds {
 			var ours []int
-			for _, pid := range children("self") {
+			for _, pid := range children() {
 				if !inherited[pid] {
 					ours = append(ours, pid)
 				}
@@ -76,17 +76,8 @@ func killAndReap(pids []int) {
 	}
 }
 
-// descendants lists parents before their children.
-func descendants(root string) []int {
-	all := children(root)
-	for i := 0; i < len(all); i++ {
-		all = append(all, children(strconv.Itoa(all[i]))...)
-	}
-	return all
-}
-
-func children(parent string) []int {
-	lists, _ := filepath.Glob("/proc/" + parent + "/task/*/children")
+func children() []int {
+	lists, _ := filepath.Glob("/proc/self/task/*/children")
 	var pids []int
 	for _, list := range lists {
 		words, _ := os.ReadFile(list)

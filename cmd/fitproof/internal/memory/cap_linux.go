@@ -1,4 +1,4 @@
-package memorycap
+package memory
 
 import (
 	"io"
