@@ -29,7 +29,7 @@ func Sweep(prefix string) {
 }
 
 func marked(prefix string) []int {
-	return slices.DeleteFunc(children(), func(pid int) bool {
+	return slices.DeleteFunc(children(strconv.Itoa(os.Getpid())), func(pid int) bool {
 		env, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/environ")
 		return !bytes.Contains(append([]byte{0}, env...), []byte("\x00"+prefix))
 	})
@@ -40,14 +40,14 @@ func marked(prefix string) []int {
 func AdoptOrphans() (killAll func()) {
 	// Children from before an exec, such as a shell's process substitution, are not ours to end.
 	inherited := map[int]bool{}
-	for _, pid := range children() {
+	for _, pid := range children("*") {
 		inherited[pid] = true
 	}
 	_ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) // where refused, groups are still killed
 	return func() {
 		for range sweepRounds {
 			var ours []int
-			for _, pid := range children() {
+			for _, pid := range children("*") {
 				if !inherited[pid] {
 					ours = append(ours, pid)
 				}
@@ -76,8 +76,9 @@ func killAndReap(pids []int) {
 	}
 }
 
-func children() []int {
-	lists, _ := filepath.Glob("/proc/self/task/*/children")
+// children lists those of the threads that match a pattern. The kernel gives orphans to the main thread.
+func children(thread string) []int {
+	lists, _ := filepath.Glob("/proc/self/task/" + thread + "/children")
 	var pids []int
 	for _, list := range lists {
 		words, _ := os.ReadFile(list)
