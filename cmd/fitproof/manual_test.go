@@ -69,7 +69,7 @@ func TestExamplesParse(t *testing.T) {
 	var lines []string
 	var walk func(*cobra.Command)
 	walk = func(cmd *cobra.Command) {
-		if cmd.Example == "" && !cmd.Hidden {
+		if cmd.Example == "" && !cmd.Hidden && cmd.Parent().Name() != "completion" {
 			t.Errorf("%s has no example", cmd.CommandPath())
 		}
 		lines = append(lines, strings.Split(cmd.Example, "\n")...)
@@ -83,7 +83,7 @@ func TestExamplesParse(t *testing.T) {
 	}
 	for _, line := range lines {
 		words, _ := shellquote.Split(regexp.MustCompile(` (#|>|\|) .*`).ReplaceAllString(line, ""))
-		if len(words) == 0 || words[0] != "fitproof" || words[1] == "completion" {
+		if len(words) == 0 || words[0] != "fitproof" {
 			continue
 		}
 		cmd, args, err := newRoot().Find(words[1:])

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -41,6 +42,11 @@ Exit status: 0 done, 1 a check failed, 2 bad usage or input, 3 could not tell.`,
 
 	// Setting up.
 	root.AddCommand(newInit(), newSchema())
+	root.SetOut(pipe{os.Stdout}) // for the moment in which the completion commands take their writer
+	root.InitDefaultCompletionCmd()
+	root.SetOut(nil)
+	completion, _, _ := root.Find([]string{"completion"})
+	group(completion).Example = "  fitproof completion bash > fitproof.bash"
 
 	return root
 }
