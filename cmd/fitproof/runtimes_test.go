@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/kballard/go-shellquote"
@@ -65,7 +66,14 @@ func proveBothForms(t *testing.T, example string, first, hardenedConfidential ma
 		runIn(t, exampleDir(t, example), "mypy", "--config-file", "../../mypy.ini", "--cache-dir", filepath.Join(python, "..", "..", "mypy"), "--python-executable", python, ".")
 	})
 	t.Run("first", func(t *testing.T) {
-		trials := prove(t, "first.py")
+		flags, count := []string{}, standardTrials
+		if example == "openai-agents" { // each launch costs 4 s of CPU, so this form meets only the trials that convict it
+			flags, count = []string{"--destination", "plain"}, len(first)
+			for name := range first {
+				flags = append(flags, "--schedule", strings.TrimSuffix(name, "/plain"))
+			}
+		}
+		trials := prove(t, "first.py", flags...)
 		for _, trial := range trials {
 			// By default LangGraph saves a step while the next one runs, so a later kill sometimes loses the decision too.
 			racy := example == "langgraph" && (trial.name() == "kill-while-waiting" || trial.name() == "kill-after-execute")
@@ -73,7 +81,7 @@ func proveBothForms(t *testing.T, example string, first, hardenedConfidential ma
 				first[trial.name()] = append(first[trial.name()], "missing_memory")
 			}
 		}
-		wantFindings(t, trials, standardTrials, first)
+		wantFindings(t, trials, count, first)
 	})
 	t.Run("hardened", func(t *testing.T) {
 		wantFindings(t, prove(t, "hardened.py"), standardTrials, nil)
