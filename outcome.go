@@ -79,7 +79,7 @@ func status(r *proofs.Result) (status, why string) {
 	case r.Defaults || len(r.Without) > 0:
 		return NotRun, "only run with an adapter or its settings left out"
 	case r.Verdict == proofs.OverBudget && r.OutOfTime:
-		return proofs.NotReached, "it ran out of its time box of " + duration(r.TimeBoxSeconds)
+		return proofs.NotReached, "it ran out of its time box of " + text.Seconds(r.TimeBoxSeconds)
 	case r.Verdict == proofs.OverBudget:
 		return proofs.NotReached, cmp.Or(r.Reason, "it used up its debugging budget")
 	}
@@ -154,17 +154,8 @@ func outcomeIDs(all []Outcome) []string {
 	return ids
 }
 
-// outcomeNames names frameworks in a sentence, and counts those that would make it too long.
 func outcomeNames(all []Outcome) string {
-	const most = 12
-	var names []string
-	for _, o := range all[:min(len(all), most)] {
-		names = append(names, o.Name)
-	}
-	if len(all) > most {
-		names = append(names, text.Count(len(all)-most, "other"))
-	}
-	return text.List(names)
+	return text.Few(all, 12, func(o Outcome) string { return o.Name })
 }
 
 // agree picks the verb that goes with outcomeNames.

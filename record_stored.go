@@ -7,7 +7,9 @@ import (
 	"io/fs"
 	"maps"
 	"math/big"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"fitproof.example/fitproof/internal/adr"
@@ -22,6 +24,7 @@ type StoredRecord struct {
 	Recipe Recipe
 
 	options Options // what the recipe says
+	project string  // where its default files and its runs are
 }
 
 // RecordCheck is whether a record still matches its inputs.
@@ -63,13 +66,41 @@ func OpenRecord(path string) (*StoredRecord, error) {
 	if err != nil || s.Recipe.Hashes.Results == "" {
 		return nil, f.Damaged()
 	}
+	s.project = projectOf(path)
 	return s, nil
+}
+
+// projectOf is the working directory if fitproof is used there, and otherwise the nearest such directory
+// above a record. What lies outside its repository, or in a directory that projects share, is another's.
+func projectOf(record string) string {
+	used := func(dir string) bool {
+		return slices.ContainsFunc([]string{EvidenceFile, ConfigFile, runsDir}, func(name string) bool { return !absent(filepath.Join(dir, name)) })
+	}
+	if used(".") {
+		return "."
+	}
+	home, _ := os.UserHomeDir()
+	dir, _ := filepath.Abs(filepath.Dir(record))
+	for ; !slices.Contains([]string{home, filepath.Clean(os.TempDir()), filepath.Dir(dir)}, dir); dir = filepath.Dir(dir) {
+		if used(dir) {
+			return dir
+		}
+		if !absent(filepath.Join(dir, ".git")) {
+			break
+		}
+	}
+	return "."
+}
+
+// LocalRuns is LatestRuns for the project that the record belongs to.
+func (s *StoredRecord) LocalRuns() (Runs, error) {
+	return LatestRuns(filepath.Join(s.project, runsDir))
 }
 
 // with is the options that the record was made with, under any that are given now.
 func (s *StoredRecord) with(given Options) Options {
 	o := Options{
-		Evidence: cmp.Or(given.Evidence, s.find(s.options.Evidence)), Config: cmp.Or(given.Config, s.find(s.options.Config)),
+		Evidence: cmp.Or(given.Evidence, s.find(s.options.Evidence, EvidenceFile)), Config: cmp.Or(given.Config, s.find(s.options.Config, ConfigFile)),
 		Workload: cmp.Or(given.Workload, s.options.Workload), Weights: maps.Clone(s.options.Weights),
 		Bonus: cmp.Or(given.Bonus, s.options.Bonus), AsOf: given.AsOf,
 	}
@@ -78,7 +109,11 @@ func (s *StoredRecord) with(given Options) Options {
 }
 
 // find looks for a recorded file here, and then in the record's directory and those above it.
-func (s *StoredRecord) find(path string) string {
+// Where the record had none, the project may have gained one of the usual name.
+func (s *StoredRecord) find(path, usual string) string {
+	if added := filepath.Join(s.project, usual); path == "" && !absent(added) {
+		return added
+	}
 	if path == "" || filepath.IsAbs(path) || !absent(path) {
 		return path
 	}
@@ -157,11 +192,11 @@ func (s *StoredRecord) Refresh(ctx context.Context, given Options, local Runs) (
 		return nil, err
 	}
 	// A file that was found from another directory keeps the name that it has on every checkout.
-	if given.Evidence == "" && s.Recipe.Evidence != "" {
-		r.Recipe.Evidence, r.Score.Evidence = s.Recipe.Evidence, s.Recipe.Evidence
+	if name := cmp.Or(s.Recipe.Evidence, EvidenceFile); given.Evidence == "" && o.Evidence != "" {
+		r.Recipe.Evidence, r.Score.Evidence = name, name
 	}
-	if given.Config == "" && s.Recipe.Config != "" {
-		r.Recipe.Config, r.Score.Config = s.Recipe.Config, s.Recipe.Config
+	if name := cmp.Or(s.Recipe.Config, ConfigFile); given.Config == "" && o.Config != "" {
+		r.Recipe.Config, r.Score.Config = name, name
 	}
 	return r, nil
 }

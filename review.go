@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"fitproof.example/fitproof/internal/text"
 	"fitproof.example/fitproof/proofs"
@@ -89,7 +88,7 @@ func within(r *proofs.Result) string {
 	if r.TimeBoxSeconds == 0 {
 		return ""
 	}
-	return " within " + duration(r.TimeBoxSeconds)
+	return " within " + text.Seconds(r.TimeBoxSeconds)
 }
 
 func withAdapters(o Outcome) string {
@@ -107,18 +106,6 @@ func withAdapters(o Outcome) string {
 	needed, _ := o.Needed()
 	if spare := slices.DeleteFunc(used, func(name string) bool { return slices.Contains(needed, name) }); len(spare) > 0 {
 		s += "; it also got through without " + strings.Join(spare, ", and without ")
-	}
-	return s
-}
-
-// duration writes 5m where Go would write 5m0s.
-func duration(seconds float64) string {
-	s := time.Duration(seconds * float64(time.Second)).Round(time.Millisecond).String()
-	if strings.HasSuffix(s, "m0s") {
-		s = strings.TrimSuffix(s, "0s")
-	}
-	if strings.HasSuffix(s, "h0m") {
-		s = strings.TrimSuffix(s, "0m")
 	}
 	return s
 }

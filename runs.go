@@ -1,7 +1,6 @@
 package fitproof
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -14,7 +13,10 @@ import (
 	"fitproof.example/fitproof/proofs"
 )
 
-const summaryVersion = 1
+const (
+	summaryVersion = 1
+	runsDir        = ".fitproof"
+)
 
 // Runs is the proof runs that a decision rests on.
 type Runs struct {
@@ -43,10 +45,6 @@ func SummaryPath(record string) string {
 
 // summarise is the runs as a file to commit: no histories, no logs and no paths of this machine.
 func (r Runs) summarise() ([]byte, error) {
-	var buf bytes.Buffer
-	enc := json.NewEncoder(&buf)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
 	s := summary{summaryVersion, Runs{Results: []proofs.Result{}}}
 	for _, result := range r.Results {
 		result.Record, result.Open, result.Log, result.Remedy = "", "", nil, ""
@@ -70,8 +68,7 @@ func (r Runs) summarise() ([]byte, error) {
 			s.Agent.Trials = append(s.Agent.Trials, t)
 		}
 	}
-	err := enc.Encode(s)
-	return buf.Bytes(), err
+	return exact.Indented(s)
 }
 
 // portable rewrites the paths of this machine that a reason or a command may hold.

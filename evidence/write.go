@@ -48,7 +48,7 @@ type storedCells map[string]storedCell
 func (cells storedCells) MarshalJSON() ([]byte, error) {
 	out := []byte{'{'}
 	for i, gate := range slices.SortedFunc(maps.Keys(cells), func(a, b string) int { return cells[a].place - cells[b].place }) {
-		member, err := encode(map[string]storedCell{gate: cells[gate]})
+		member, err := exact.Indented(map[string]storedCell{gate: cells[gate]})
 		if err != nil {
 			return nil, err
 		}
@@ -80,21 +80,12 @@ func (f *File) JSON() ([]byte, error) {
 		}
 		stored.Candidates = append(stored.Candidates, storedCandidate{c.ID, c.Name, c.Focus, c.TryFirstWhen, c.Fits, cells})
 	}
-	return encode(stored)
-}
-
-func encode(v any) ([]byte, error) {
-	var buf bytes.Buffer
-	enc := json.NewEncoder(&buf)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
-	err := enc.Encode(v)
-	return buf.Bytes(), err
+	return exact.Indented(stored)
 }
 
 // Schema is the JSON Schema of an evidence file.
 func Schema() ([]byte, error) {
 	schema := (&jsonschema.Reflector{Anonymous: true, DoNotReference: true}).Reflect(storedFile{})
 	schema.Title = "fitproof evidence"
-	return encode(schema)
+	return exact.Indented(schema)
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"fitproof.example/fitproof/internal/agent"
+	"fitproof.example/fitproof/internal/text"
 	"fitproof.example/fitproof/internal/world"
 	"fitproof.example/fitproof/proofs/internal/fixture"
 	"fitproof.example/fitproof/proofs/internal/protocol"
@@ -142,11 +143,7 @@ func (r Run) cutShort() string {
 	case r.Interrupted:
 		return "the run was interrupted"
 	case r.OutOfTime:
-		return fmt.Sprintf("the time box of %s ran out", seconds(r.TimeBoxSeconds))
+		return fmt.Sprintf("the time box of %s ran out", text.Seconds(r.TimeBoxSeconds))
 	}
 	return ""
-}
-
-func seconds(s float64) time.Duration {
-	return time.Duration(s * float64(time.Second)).Round(time.Millisecond)
 }

@@ -132,7 +132,7 @@ func (r *Result) judge(e evidence, problem string) {
 		r.Reason = cmp.Or(text.List(r.HarnessFaults), problem, "it failed "+text.List(failed))
 	case r.Effort != nil && r.Effort.UsedUp:
 		r.Verdict = OverBudget
-		r.Reason = fmt.Sprintf("it got through only after the debugging budget of %s was used up", seconds(r.Effort.BudgetSeconds))
+		r.Reason = fmt.Sprintf("it got through only after the debugging budget of %s was used up", text.Seconds(r.Effort.BudgetSeconds))
 	default:
 		r.Verdict, r.Reason, r.Remedy = Reached, "", ""
 	}
@@ -182,6 +182,6 @@ func Compare(results []Result) *Results {
 		}
 	}
 	differ("fixture versions", func(r Result) string { return fmt.Sprint(r.FixtureVersion) })
-	differ("time boxes", func(r Result) string { return seconds(r.TimeBoxSeconds).String() })
+	differ("time boxes", func(r Result) string { return text.Seconds(r.TimeBoxSeconds) })
 	return all
 }

@@ -188,7 +188,7 @@ func TestUnequalTermsAreNamed(t *testing.T) {
 	if got := Compare([]Result{a, a, {Verdict: NotInstalled}}).Warnings; len(got) != 0 {
 		t.Error(got)
 	}
-	if got := Compare([]Result{a, b}).Warnings; len(got) != 2 || !strings.Contains(got[1], "A 5m0s and B 1m0s") {
+	if got := Compare([]Result{a, b}).Warnings; len(got) != 2 || !strings.Contains(got[1], "A 5m and B 1m") {
 		t.Error(got)
 	}
 }

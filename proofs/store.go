@@ -178,61 +178,12 @@ func Recheck(dir string) (*Result, *AgentRun, error) {
 	return m.Result, m.Agent, err
 }
 
-// Latest returns the newest run of each harness under dir ("" is .fitproof), and the newest run of an agent, or nil.
-// It passes over runs that were interrupted, and those with --without or --defaults. An agent's run of all
-// schedules is preferred to a later rerun of some that passed, which would hide its failures.
-// A result with no ablation gets the latest one of the same framework version.
-func Latest(dir string) (*Results, *AgentRun, error) {
-	var results []Result
-	var agent *AgentRun
-	for m, err := range storedRuns(dir) {
-		if err != nil {
-			return nil, nil, err
-		}
-		r := m.Result
-		switch {
-		case m.run().Interrupted, r != nil && r.variant() != "":
-		case r == nil:
-			if agent == nil || agent.Partial && agent.Verdict == Pass && !m.Agent.Partial {
-				agent = m.Agent
-			}
-		default:
-			i := slices.IndexFunc(results, func(known Result) bool { return known.Candidate == r.Candidate })
-			if i < 0 {
-				results = append(results, *r)
-			} else if newer := &results[i]; newer.Ablation == nil && newer.Shipped &&
-				newer.FrameworkVersion == r.FrameworkVersion && newer.FixtureVersion == r.FixtureVersion {
-				newer.Ablation = r.Ablation
-			}
-		}
-	}
-	slices.SortFunc(results, func(a, b Result) int { return strings.Compare(a.Candidate, b.Candidate) })
-	for i := range results {
-		e, err := readEvidence(results[i].Dir, true)
-		if err != nil {
-			return nil, nil, err
-		}
-		results[i].Trials = e.describe(true)
-	}
-	if agent != nil {
-		for i := range agent.Trials {
-			t := &agent.Trials[i]
-			t.Dir = filepath.Join(agent.Dir, trialsDir, filepath.Base(t.ID))
-			var err error
-			if t.History, err = readHistory(t.Dir); err != nil {
-				return nil, nil, err
-			}
-		}
-	}
-	return Compare(results), agent, nil
-}
-
 func writeJSON(path string, v any) error {
-	data, err := json.MarshalIndent(v, "", "  ")
+	data, err := exact.Indented(v)
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(path, append(data, '\n'))
+	return atomicfile.Write(path, data)
 }
 
 func readJSON(path string, into any) error {

@@ -141,7 +141,7 @@ func agentNotes(run *proofs.AgentRun) []string {
 
 func agentVerdict(run *proofs.AgentRun) string {
 	if run.Verdict != proofs.Pass {
-		return strings.ToUpper(strings.ReplaceAll(run.Verdict, "_", " ")) + ": " + run.Reason + "."
+		return strings.ToUpper(spaced(run.Verdict)) + ": " + run.Reason + "."
 	}
 	verdict := fmt.Sprintf("PASS: %d of %s passed", len(run.Trials), text.Count(len(run.Trials), "trial"))
 	if run.Partial {

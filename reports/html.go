@@ -45,7 +45,7 @@ func (p htmlPage) Policy() string {
 // render fills the template of that name, in html/.
 func (p htmlPage) render(name string) ([]byte, error) {
 	t, err := template.New(name).Funcs(template.FuncMap{
-		"sentence": sentenceOf, "words": func(id string) string { return strings.ReplaceAll(id, "_", " ") },
+		"sentence": sentenceOf, "words": spaced,
 		"join": strings.Join, "count": text.Count, "adapterNames": adapterNames, "rankText": rankText, "age": ageText,
 		"scoreVerdict": scoreVerdict, "basis": BasisSentence, "share": text.Share, "isWebAddress": isWebAddress,
 		"agentVerdict": agentVerdict, "agentNotes": agentNotes, "shortfalls": shortfalls, "hashRows": hashRows,

@@ -3,9 +3,9 @@ package reports
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
-	"time"
 
 	"fitproof.example/fitproof/internal/text"
 	"fitproof.example/fitproof/proofs"
@@ -66,7 +66,7 @@ func (p *page) proofResult(r proofs.Result, alone bool) {
 	if r.Interrupted {
 		p.heading("%s: interrupted", r.Name)
 	} else {
-		p.heading("%s: %s", r.Name, strings.ReplaceAll(r.Verdict, "_", " "))
+		p.heading("%s: %s", r.Name, spaced(r.Verdict))
 	}
 	if r.Verdict == proofs.Reached {
 		p.paragraph("It judged all %d trials of the blind lineup rightly.", len(r.Trials))
@@ -123,7 +123,7 @@ func proofFacts(r proofs.Result, judged bool) []string {
 	}
 	if e := r.Effort; e != nil {
 		facts = append(facts, fmt.Sprintf("Attempt %d. Effort so far: %s self-reported and %s of runs, against a budget of %s.",
-			e.Attempt, lengthOfTime(e.SelfReportedSeconds), lengthOfTime(e.RunSeconds), lengthOfTime(e.BudgetSeconds)))
+			e.Attempt, text.Seconds(e.SelfReportedSeconds), text.Seconds(math.Round(10*e.RunSeconds)/10), text.Seconds(e.BudgetSeconds)))
 	}
 	return facts
 }
@@ -184,13 +184,4 @@ func sentenceOf(clause string) string {
 		}
 	}
 	return strings.TrimSuffix(clause, ".") + "."
-}
-
-// lengthOfTime gives "4h", "1h30m" or "12s".
-func lengthOfTime(seconds float64) string {
-	s := time.Duration(seconds * float64(time.Second)).Round(100 * time.Millisecond).String()
-	if whole, ok := strings.CutSuffix(s, "m0s"); ok {
-		return strings.Replace(whole+"m", "h0m", "h", 1)
-	}
-	return s
 }

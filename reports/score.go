@@ -55,20 +55,13 @@ func scoreVerdict(s *weights.Score) string {
 	return fmt.Sprintf("%s It leads only by the fit bonus: without it, %s.", verdict, without)
 }
 
+// mostInSentence is how many candidates one sentence names.
+const mostInSentence = 8
+
 func standingNames(s *weights.Score, ids []string) string {
-	return fewNames(ids, func(id string) string {
+	return text.Few(ids, mostInSentence, func(id string) string {
 		return s.Ranking[slices.IndexFunc(s.Ranking, func(st weights.Standing) bool { return st.ID == id })].Name
 	})
-}
-
-// fewNames names some candidates in a sentence, and counts those that would make it too long.
-func fewNames(ids []string, name func(id string) string) string {
-	const most = 8
-	names := mapCells(ids[:min(len(ids), most)], name)
-	if len(ids) > most {
-		names = append(names, text.Count(len(ids)-most, "other"))
-	}
-	return text.List(names)
 }
 
 // scoreTable is each gate's points and the totals, then the reasons for any knock-outs.

@@ -75,18 +75,7 @@ type Sensitivity struct {
 func (s *Sensitivity) Name(id string) string { return s.names[id] }
 
 // Names lists some candidates in prose, and counts those that would make the list long.
-func (s *Sensitivity) Names(ids []string) string {
-	const most = 4
-	var names []string
-	for i, id := range ids {
-		if i == most-1 && len(ids) > most {
-			names = append(names, text.Count(len(ids)-i, "other"))
-			break
-		}
-		names = append(names, s.names[id])
-	}
-	return text.List(names)
-}
+func (s *Sensitivity) Names(ids []string) string { return text.Few(ids, 4, s.Name) }
 
 // WorkloadWinners is the head of the ranking under one workload.
 type WorkloadWinners struct {

@@ -1,9 +1,6 @@
 package main
 
 import (
-	"errors"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -56,21 +53,4 @@ Exit status: 1 for an error, or for a warning under --strict; else 3 if a source
 		return nil
 	}
 	return cmd
-}
-
-// daysVar is a flag that takes a number of days: 180, 180d or 4320h. Evidence is dated to the day,
-// so 6m is refused: it would be six minutes, where six months was surely meant.
-func daysVar(cmd *cobra.Command, p *int, name, usage string) {
-	cmd.Flags().Var(flagValue{"DAYS", func() string { return strconv.Itoa(*p) }, func(s string) error {
-		const day = 24 * time.Hour
-		d, err := text.Duration(s)
-		if err != nil {
-			d, err = text.Duration(strings.TrimSuffix(strings.TrimSuffix(text.ID(s), "days"), "day") + "d")
-		}
-		if err != nil || d%day != 0 {
-			return errors.New("give a whole number of days, as in 180 or 180d")
-		}
-		*p = int(d / day)
-		return nil
-	}}, name, usage)
 }

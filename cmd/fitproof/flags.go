@@ -71,3 +71,47 @@ func asOfVar(cmd *cobra.Command, p *time.Time) {
 		return err
 	}}, "as-of", "the day to count ages to, and to date new files with")
 }
+
+// daysVar is a flag that takes a number of days: 180, 180d or 4320h. Files are dated to the day,
+// so 6m is refused: it would be six minutes, where six months was surely meant.
+func daysVar(cmd *cobra.Command, p *int, name, usage string) {
+	cmd.Flags().Var(flagValue{"DAYS", func() string { return strconv.Itoa(*p) }, func(s string) error {
+		const day = 24 * time.Hour
+		d, err := text.Duration(s)
+		if err != nil {
+			d, err = text.Duration(strings.TrimSuffix(strings.TrimSuffix(text.ID(s), "days"), "day") + "d")
+		}
+		if err != nil || d%day != 0 {
+			return errors.New("give a whole number of days, as in 180 or 180d")
+		}
+		*p = int(d / day)
+		return nil
+	}}, name, usage)
+}
+
+// fileVar refuses an empty path, as an unset shell variable gives, since the default would take its place unseen.
+func fileVar(cmd *cobra.Command, p *string, name, extension, usage string) {
+	cmd.Flags().Var(flagValue{"FILE", func() string { return *p }, func(s string) error {
+		if *p = s; s == "" {
+			return errors.New("name a file")
+		}
+		return nil
+	}}, name, usage)
+	_ = cmd.MarkFlagFilename(name, extension)
+}
+
+// flagText is a flag's value, and "" if the command has no such flag.
+func flagText(cmd *cobra.Command, name string) string {
+	if flag := cmd.Flag(name); flag != nil {
+		return flag.Value.String()
+	}
+	return ""
+}
+
+// refuseFlags names the first of some flags that was given where it would be ignored.
+func refuseFlags(cmd *cobra.Command, why string, names ...string) error {
+	if i := slices.IndexFunc(names, cmd.Flags().Changed); i >= 0 {
+		return fmt.Errorf("--%s %s", names[i], why)
+	}
+	return nil
+}

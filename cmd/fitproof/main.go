@@ -12,6 +12,7 @@ import (
 	_ "fitproof.example/fitproof/cmd/fitproof/internal/memory"
 	"fitproof.example/fitproof/internal/agent"
 	"fitproof.example/fitproof/internal/text"
+	"fitproof.example/fitproof/proofs"
 )
 
 // exit is a result that the command has already printed. Any other error is bad usage or bad input.
@@ -24,6 +25,20 @@ const (
 )
 
 func (e exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
+
+// exitFor lets a failure outrank "could not tell", and that a pass. Trials, tests and replays have the same words for them.
+func exitFor(verdicts ...string) (err error) {
+	for _, verdict := range verdicts {
+		switch verdict {
+		case proofs.Pass, proofs.Reached:
+		case proofs.Fail, proofs.NotReached, proofs.OverBudget:
+			return checkFailed
+		default:
+			err = couldNotTell
+		}
+	}
+	return err
+}
 
 func main() { os.Exit(execute()) }
 

@@ -109,20 +109,6 @@ func recheck(cmd *cobra.Command, dir string) error {
 	return printProofs(cmd, proofs.Compare([]proofs.Result{*result}))
 }
 
-// exitFor lets a failure outrank "could not tell", and that a pass.
-func exitFor(verdicts ...string) (err error) {
-	for _, verdict := range verdicts {
-		switch verdict {
-		case proofs.Pass, proofs.Reached:
-		case proofs.Fail, proofs.NotReached, proofs.OverBudget:
-			return checkFailed
-		default:
-			err = couldNotTell
-		}
-	}
-	return err
-}
-
 func newReferenceAgent() *cobra.Command {
 	return &cobra.Command{
 		Use: proofs.ReferenceAgentCommand, Hidden: true, DisableFlagParsing: true,

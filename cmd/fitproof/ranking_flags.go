@@ -44,17 +44,6 @@ func configVar(cmd *cobra.Command, p *string) {
 	fileVar(cmd, p, "config", "toml", "the configuration (default: ./"+fitproof.ConfigFile+", else built-in values)")
 }
 
-// fileVar refuses an empty path, as an unset shell variable gives, since the default would take its place unseen.
-func fileVar(cmd *cobra.Command, p *string, name, extension, usage string) {
-	cmd.Flags().Var(flagValue{"FILE", func() string { return *p }, func(s string) error {
-		if *p = s; s == "" {
-			return errors.New("name a file")
-		}
-		return nil
-	}}, name, usage)
-	_ = cmd.MarkFlagFilename(name, extension)
-}
-
 func setWeight(byGate map[string]*big.Rat, s string) (err error) {
 	at := strings.LastIndexByte(s, '=')
 	if at < 0 || strings.ContainsRune(s[:at], '=') && strings.ContainsRune(s[:at], ',') {
@@ -88,14 +77,6 @@ func noteBasis(cmd *cobra.Command, b weights.Basis) {
 			notef(cmd, "%s", text.Printable(note))
 		}
 	}
-}
-
-// flagText is a flag's value, and "" if the command has no such flag.
-func flagText(cmd *cobra.Command, name string) string {
-	if flag := cmd.Flag(name); flag != nil {
-		return flag.Value.String()
-	}
-	return ""
 }
 
 func completeWorkloads(cmd *cobra.Command, _ []string, _ string) (ids []string, _ cobra.ShellCompDirective) {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"os"
 	"strings"
@@ -108,9 +107,4 @@ func recordingPaths(args []string) []string {
 
 func completeJSON(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 	return []string{"json"}, cobra.ShellCompDirectiveFilterFileExt
-}
-
-// recordingExit turns a verdict into the exit status, once the result has been printed.
-func recordingExit(printed error, verdict string) error {
-	return cmp.Or(printed, map[string]error{recording.Fail: checkFailed, recording.Inconclusive: couldNotTell}[verdict])
 }

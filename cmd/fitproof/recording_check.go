@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+
 	"github.com/spf13/cobra"
 
 	"fitproof.example/fitproof/scenario/recording"
@@ -18,7 +20,7 @@ a GET or HEAD, a tool that says it is read-only, or one named in --reads, and ne
   fitproof recording check recordings --upstream http://localhost:9000 --reads 'get_*' --writes refund`,
 		ValidArgsFunction: completeJSON,
 	}
-	addMaxAge(cmd, &now.MaxAge)
+	daysVar(cmd, &now.MaxAge, "max-age", "the age past which a recording is stale")
 	now.Versions = addVersions(cmd, "today's versions")
 	addTools(cmd, &now.Tools, "a JSON list of today's tools")
 	upstream := addUpstream(cmd, "the `URL` of the real tools, to list them and repeat reads")
@@ -38,7 +40,7 @@ a GET or HEAD, a tool that says it is read-only, or one named in --reads, and ne
 		if err != nil {
 			return err
 		}
-		return recordingExit(output(cmd).RecordingCheck(decay), decay.Verdict)
+		return cmp.Or(output(cmd).RecordingCheck(decay), exitFor(decay.Verdict))
 	}
 	return cmd
 }

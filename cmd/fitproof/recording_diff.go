@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
@@ -42,7 +43,7 @@ and state changed. Exit 1 when behaviour differs. Wording counts only if a judge
 		if j != nil {
 			diff.Judge(judgeWording(cmd.Context(), j))
 		}
-		return recordingExit(output(cmd).RecordingDiff(diff), diff.Verdict())
+		return cmp.Or(output(cmd).RecordingDiff(diff), exitFor(diff.Verdict()))
 	}
 	return cmd
 }

@@ -33,16 +33,11 @@ func newRecordingList() *cobra.Command {
 			return output(cmd).RecordingList(listing)
 		},
 	}
-	addMaxAge(cmd, &maxAge)
+	daysVar(cmd, &maxAge, "max-age", "the age past which a recording is stale")
 	cmd.Flags().StringVar(&task, "task", "", "the `label` that is the same for trials of one task")
 	cmd.Flags().StringVar(&passed, "passed", "", "a JSONPath `filter` on the labels that is true of a trial that passed")
 	cmd.MarkFlagsRequiredTogether("task", "passed")
 	asOfVar(cmd, &asOf)
 	addFormat(cmd)
 	return cmd
-}
-
-func addMaxAge(cmd *cobra.Command, p *time.Duration) {
-	durationVar(cmd, p, "max-age", "the age past which a recording is stale")
-	cmd.Flag("max-age").DefValue = "90d"
 }

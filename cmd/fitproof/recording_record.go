@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -91,7 +92,7 @@ func (o *recordOptions) run(cmd *cobra.Command, path string) error {
 	}
 	if !test.Trials[0].Finished {
 		notef(cmd, "fitproof: nothing was recorded, since the conversation did not finish")
-		return recordingExit(nil, string(test.Verdict))
+		return exitFor(string(test.Verdict))
 	}
 	r.Name, r.Source, r.Rules = test.Name, filepath.ToSlash(path), o.rules
 	r.SetVersions(o.versions)
@@ -102,7 +103,7 @@ func (o *recordOptions) run(cmd *cobra.Command, path string) error {
 	if r.CallCount() == 0 {
 		notef(cmd, "warning: no call came through the proxy; the agent must take its tools' address from FITPROOF_URL, X-Fitproof-Url or --listen")
 	}
-	return recordingExit(o.keep(cmd, r, earlier, out, test.Verdict == scenario.Fail, j), string(test.Verdict))
+	return cmp.Or(o.keep(cmd, r, earlier, out, test.Verdict == scenario.Fail, j), exitFor(string(test.Verdict)))
 }
 
 // keep saves a recording, and shows how it differs from an earlier one. A run that failed its checks replaces none.

@@ -111,7 +111,7 @@ func (o *replayOptions) run(cmd *cobra.Command, path string) error {
 			return err
 		}
 	}
-	return recordingExit(output(cmd).RecordingReplay(result), result.Verdict)
+	return cmp.Or(output(cmd).RecordingReplay(result), exitFor(result.Verdict))
 }
 
 func playTrials(cmd *cobra.Command, player *recording.Player, to recording.Candidate, count int) (trials []recording.Trial, err error) {

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -46,16 +45,13 @@ and report.html to explore in a meeting. It runs no proof.
 		if len(slices.DeleteFunc([]string{f.out, check, update}, func(s string) bool { return s == "" })) != 1 {
 			return errors.New("give one of --out DIR, --update FILE and --check FILE")
 		}
-		runs, err := fitproof.LatestRuns("")
 		switch {
-		case err != nil:
-			return err
 		case check != "":
-			return checkRecord(cmd, check, *ranking, runs)
+			return checkRecord(cmd, check, *ranking)
 		case update != "":
-			return f.update(cmd, update, *ranking, runs)
+			return f.update(cmd, update, *ranking)
 		}
-		record, err := fitproof.NewRecord(cmd.Context(), *ranking, f.recipe, runs)
+		record, err := f.newRecord(cmd, *ranking)
 		if err != nil {
 			return err
 		}
@@ -97,14 +93,6 @@ func addRecordFlags(cmd *cobra.Command) *recordFlags {
 	return f
 }
 
-// refuseFlags names the first of some flags that was given where it would be ignored.
-func refuseFlags(cmd *cobra.Command, why string, names ...string) error {
-	if i := slices.IndexFunc(names, cmd.Flags().Changed); i >= 0 {
-		return fmt.Errorf("--%s %s", names[i], why)
-	}
-	return nil
-}
-
 // checkBeforeRunning finds what would spoil the record while that costs no run.
 func (f *recordFlags) checkBeforeRunning(cmd *cobra.Command, in *fitproof.Inputs) error {
 	if f.out == "" {
@@ -114,13 +102,17 @@ func (f *recordFlags) checkBeforeRunning(cmd *cobra.Command, in *fitproof.Inputs
 	return cmp.Or(err, f.recipe.Check(in))
 }
 
-// writeAfterReview writes what report would, so that the command in the record makes it again.
-func (f *recordFlags) writeAfterReview(cmd *cobra.Command, o fitproof.Options, review *fitproof.Review) error {
+func (f *recordFlags) newRecord(cmd *cobra.Command, o fitproof.Options) (*fitproof.Record, error) {
 	runs, err := fitproof.LatestRuns("")
 	if err != nil {
-		return err
+		return nil, err
 	}
-	record, err := fitproof.NewRecord(cmd.Context(), o, f.recipe, runs)
+	return fitproof.NewRecord(cmd.Context(), o, f.recipe, runs)
+}
+
+// writeAfterReview writes what report would, so that the command in the record makes it again.
+func (f *recordFlags) writeAfterReview(cmd *cobra.Command, o fitproof.Options, review *fitproof.Review) error {
+	record, err := f.newRecord(cmd, o)
 	if err != nil {
 		return err
 	}
@@ -134,11 +126,18 @@ func (f *recordFlags) writeAfterReview(cmd *cobra.Command, o fitproof.Options, r
 	return err
 }
 
-func checkRecord(cmd *cobra.Command, path string, o fitproof.Options, local fitproof.Runs) error {
+func openRecord(path string) (stored *fitproof.StoredRecord, local fitproof.Runs, err error) {
+	if stored, err = fitproof.OpenRecord(path); err == nil {
+		local, err = stored.LocalRuns()
+	}
+	return stored, local, err
+}
+
+func checkRecord(cmd *cobra.Command, path string, o fitproof.Options) error {
 	if err := refuseFlags(cmd, "changes a record, which --check never does; use --update", "deciders", "style", "choose", "because", "seed"); err != nil {
 		return err
 	}
-	stored, err := fitproof.OpenRecord(path)
+	stored, local, err := openRecord(path)
 	if err != nil {
 		return err
 	}
@@ -152,11 +151,11 @@ func checkRecord(cmd *cobra.Command, path string, o fitproof.Options, local fitp
 	return checkFailed
 }
 
-func (f *recordFlags) update(cmd *cobra.Command, path string, o fitproof.Options, local fitproof.Runs) error {
+func (f *recordFlags) update(cmd *cobra.Command, path string, o fitproof.Options) error {
 	if err := refuseFlags(cmd, "is for a new record; edit this one yourself, and --update will keep that", "deciders", "style"); err != nil {
 		return err
 	}
-	stored, err := fitproof.OpenRecord(path)
+	stored, local, err := openRecord(path)
 	if err != nil {
 		return err
 	}

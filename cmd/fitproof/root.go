@@ -48,6 +48,14 @@ Exit status: 0 done, 1 a check failed, 2 bad usage or input, 3 could not tell.`,
 	completion, _, _ := root.Find([]string{"completion"})
 	group(completion).Example = "  fitproof completion bash > fitproof.bash"
 
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"})
+	help.Args = func(_ *cobra.Command, args []string) error {
+		if topic, rest, _ := root.Find(args); topic.HasSubCommands() {
+			return topic.Args(topic, rest)
+		}
+		return nil
+	}
 	return root
 }
 

@@ -8,11 +8,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"fitproof.example/fitproof/internal/agent"
 	"fitproof.example/fitproof/internal/baseline"
 	"fitproof.example/fitproof/internal/isolate"
 	"fitproof.example/fitproof/internal/judge"
@@ -54,34 +52,9 @@ Exit status: 0 all passed, 1 a test failed, 2 bad usage or input, 3 none failed 
 	flags := cmd.Flags()
 	flags.Var(flagValue{"i/n", func() string { return "" }, f.setShard}, "shard", "run only part i of n, for a CI matrix")
 	flags.StringVar(&f.options.Listen, "listen", "", "serve the tools at a fixed loopback `address`, such as 127.0.0.1:8700")
-	flags.StringVar(&f.baseline, "baseline", "", "report what has changed since this `file` was saved")
-	flags.StringVar(&f.saveBaseline, "save-baseline", "", "save the verdicts, costs and latencies to this `file`")
+	fileVar(cmd, &f.baseline, "baseline", "json", "report what has changed since this baseline was saved")
+	fileVar(cmd, &f.saveBaseline, "save-baseline", "json", "save the verdicts, costs and latencies here")
 	return cmd
-}
-
-// addTarget gives a command the flags that override a scenario's agent.
-func addTarget(cmd *cobra.Command) func() (scenario.Target, error) {
-	var target scenario.Target
-	flags := cmd.Flags()
-	flags.StringVarP(&target.Endpoint, "endpoint", "e", "", "the agent's `URL`, in place of each file's agent")
-	method := flags.StringP("method", "m", "", "the HTTP `method`: "+strings.Join(agent.Methods(), ", "))
-	flags.StringArrayVarP(&target.Headers, "header", "H", nil, "a header as `key=value` (repeatable); ${VAR} is read from the environment")
-	timeout := flags.Uint32P("timeout-ms", "t", 0, "the `milliseconds` that one turn may take (default 30000)")
-	command := flags.String("agent", "", "a `command` that runs once a turn, in place of each file's agent")
-	cmd.MarkFlagsMutuallyExclusive("endpoint", "agent")
-	_ = cmd.RegisterFlagCompletionFunc("method", cobra.FixedCompletions(agent.Methods(), cobra.ShellCompDirectiveNoFileComp))
-	return func() (_ scenario.Target, err error) {
-		target.Method, target.Timeout = *method, time.Duration(*timeout)*time.Millisecond
-		switch {
-		case flags.Changed("timeout-ms") && *timeout == 0:
-			err = &text.Error{File: "--timeout-ms", Cause: "the timeout is zero", Next: "give a number of milliseconds above zero"}
-		case flags.Changed("endpoint") && target.Endpoint == "": // or an unset shell variable would send the tests elsewhere
-			err = &text.Error{File: "--endpoint", Cause: "the address is empty", Next: "give one, or leave the flag out"}
-		case flags.Changed("agent"):
-			target.Command, err = agent.Split(*command, "")
-		}
-		return target, text.At("--agent", 0, err)
-	}
 }
 
 func (f *runFlags) setShard(s string) error {
@@ -95,11 +68,6 @@ func (f *runFlags) setShard(s string) error {
 }
 
 func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
-	for _, name := range []string{"baseline", "save-baseline"} {
-		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" { // as an unset shell variable leaves it
-			return &text.Error{File: "--" + name, Cause: "the path is empty", Next: "give one, or leave the flag out"}
-		}
-	}
 	suite, earlier, err := f.prepare(paths)
 	if err != nil {
 		return err
@@ -125,7 +93,9 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
 	if err := output(cmd).Run(report, since); err != nil {
 		return err
 	}
-	if f.saveBaseline != "" {
+	if len(report.Tests) == 0 && present(f.saveBaseline) {
+		notef(cmd, "This shard has no tests, so %s was left as it is.", f.saveBaseline)
+	} else if f.saveBaseline != "" {
 		if err := baseline.Save(f.saveBaseline, baselineOf(report)); err != nil {
 			return err
 		}

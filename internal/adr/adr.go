@@ -9,15 +9,14 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf16"
 
+	"fitproof.example/fitproof/internal/exact"
 	"fitproof.example/fitproof/internal/text"
 )
 
@@ -78,15 +77,8 @@ func sealLine(parts []Part, made any) (string, error) {
 		}
 	}
 	raw, err = json.Marshal(s)
-	var ascii strings.Builder // so that no mark in it can reorder the line in an editor
-	for _, unit := range utf16.Encode([]rune(string(raw))) {
-		if unit < unicode.MaxASCII {
-			ascii.WriteByte(byte(unit))
-		} else {
-			fmt.Fprintf(&ascii, `\u%04x`, unit)
-		}
-	}
-	return sealMarker + ascii.String() + markerClose, err
+	// In ASCII, so that no mark in it can reorder the line in an editor.
+	return sealMarker + exact.ASCII(string(raw)) + markerClose, err
 }
 
 // digest ignores what a Markdown formatter changes: spacing, bullets, escapes and a table's rule.

@@ -39,14 +39,14 @@ type Pool struct{ transport *http.Transport }
 func NewPool() *Pool {
 	// Servers close idle connections after as little as 2 s. A turn that met one doing so could not be sent again.
 	return &Pool{&http.Transport{Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: 256, IdleConnTimeout: 500 * time.Millisecond,
-		Protocols: onlyHTTP1()}}
+		Protocols: OnlyHTTP1()}}
 }
 
 // Close closes the idle connections. The pool can still be used.
 func (p *Pool) Close() { p.transport.CloseIdleConnections() }
 
-// onlyHTTP1 leaves out HTTP/2, whose client repeats a request after some stream errors.
-func onlyHTTP1() *http.Protocols {
+// OnlyHTTP1 leaves out HTTP/2, whose client repeats a request after some stream errors.
+func OnlyHTTP1() *http.Protocols {
 	p := new(http.Protocols)
 	p.SetHTTP1(true)
 	return p
@@ -159,7 +159,7 @@ func (e Endpoint) transport(r *http.Request) *http.Transport {
 	if e.Pool != nil && !repeatable {
 		return e.Pool.transport
 	}
-	return &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true, Protocols: onlyHTTP1()}
+	return &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true, Protocols: OnlyHTTP1()}
 }
 
 // sameRequestOnly follows a 307 or 308 within one origin, as frameworks send for a missing slash.
@@ -182,8 +182,13 @@ func withoutAddress(err error) string {
 	if errors.Is(err, context.DeadlineExceeded) {
 		return "connecting timed out"
 	}
+	return RootCause(err).Error()
+}
+
+// RootCause drops the wrappers of a network error, which repeat an address that may hold a secret.
+func RootCause(err error) error {
 	for errors.Unwrap(err) != nil {
 		err = errors.Unwrap(err)
 	}
-	return err.Error()
+	return err
 }

@@ -3,14 +3,14 @@ package agent
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"net/url"
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf16"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"fitproof.example/fitproof/internal/exact"
 )
 
 // Masked stands in for a secret.
@@ -47,7 +47,7 @@ func (secrets Secrets) With(values ...string) Secrets {
 			quoted, _ := json.Marshal(v)
 			least, _ := jsontext.AppendQuote(nil, v) // without the escapes for HTML
 			s = append(s, v, url.QueryEscape(v), url.PathEscape(v), (&url.URL{Path: v}).EscapedPath())
-			for _, form := range []string{string(quoted), string(least), asciiOnly(string(least))} {
+			for _, form := range []string{string(quoted), string(least), exact.ASCII(string(least))} {
 				form = form[1 : len(form)-1]
 				s = append(s, form, strings.ReplaceAll(form, "/", `\/`))
 			}
@@ -56,19 +56,6 @@ func (secrets Secrets) With(values ...string) Secrets {
 	// The longest go first, so that a secret that holds another is masked whole.
 	slices.SortFunc(s, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
 	return slices.Compact(s)
-}
-
-// asciiOnly escapes the rest of a JSON string, as Python and PHP do.
-func asciiOnly(s string) string {
-	var escaped []byte
-	for _, unit := range utf16.Encode([]rune(s)) {
-		if unit <= unicode.MaxASCII {
-			escaped = append(escaped, byte(unit))
-		} else {
-			escaped = fmt.Appendf(escaped, `\u%04x`, unit)
-		}
-	}
-	return string(escaped)
 }
 
 // SecretName reports whether a variable is named like a key, token, secret or password.

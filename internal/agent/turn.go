@@ -87,7 +87,7 @@ func (r *Reply) read(body *exact.Value) error {
 	if err := body.Want(exact.Object, "the body"); err != nil {
 		return err
 	}
-	content, calls, cost := given(body, "content"), given(body, "tool_calls"), given(body, "cost")
+	content, calls, cost := body.First("content"), body.First("tool_calls"), body.First("cost")
 	switch {
 	case content == nil && calls == nil:
 		return errors.New(`it has neither "content" nor "tool_calls"`)
@@ -134,9 +134,9 @@ func misplacedCalls(body *exact.Value) string {
 // readCall also takes OpenAI's shape, {"function": {"name", "arguments": "…"}}, which agents often pass on as it is,
 // and Anthropic's "input".
 func readCall(v *exact.Value) (ToolCall, error) {
-	v = cmp.Or(given(v, "function"), v)
+	v = cmp.Or(v.First("function"), v)
 	call := ToolCall{Name: v.Get("name").Str()}
-	call.Args = cmp.Or(given(v, "args"), given(v, "arguments"), given(v, "input"), &exact.Value{Kind: exact.Object, Text: "{}"})
+	call.Args = cmp.Or(v.First("args", "arguments", "input"), &exact.Value{Kind: exact.Object, Text: "{}"})
 	if call.Args.Kind == exact.String {
 		if inner, err := exact.Parse("", cmp.Or(call.Args.Text, "{}")); err == nil {
 			call.Args = inner
@@ -149,14 +149,6 @@ func readCall(v *exact.Value) (ToolCall, error) {
 		return call, fmt.Errorf(`has %s as "args", not an object`, call.Args.Kind)
 	}
 	return call, nil
-}
-
-// given treats null as absent.
-func given(v *exact.Value, key string) *exact.Value {
-	if m := v.Get(key); m != nil && m.Kind != exact.Null {
-		return m
-	}
-	return nil
 }
 
 // quoted is what came, for the end of a message. It is whole, so that a secret in it can be masked before it is clipped.

@@ -52,14 +52,14 @@ func Save(path string, tests []Test) error {
 	if err := CheckPath(path); err != nil {
 		return err
 	}
-	encoded, err := json.MarshalIndent(struct {
+	encoded, err := exact.Indented(struct {
 		Version int    `json:"version"`
 		Tests   []Test `json:"tests"`
-	}{baselineVersion, tests}, "", "  ")
+	}{baselineVersion, tests})
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(path, append(encoded, '\n'))
+	return atomicfile.Write(path, encoded)
 }
 
 // Read reads what Save wrote.

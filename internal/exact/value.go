@@ -1,6 +1,7 @@
 package exact
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -46,12 +47,47 @@ func (v *Value) Get(key string) *Value {
 	return nil
 }
 
+// First returns the first of the named members that is there and not null, or nil.
+func (v *Value) First(keys ...string) *Value {
+	for _, key := range keys {
+		if m := v.Get(key); m != nil && m.Kind != Null {
+			return m
+		}
+	}
+	return nil
+}
+
 // Str returns a string's content, and "" for nil and for any other kind.
 func (v *Value) Str() string {
 	if v == nil || v.Kind != String {
 		return ""
 	}
 	return v.Text
+}
+
+// Plain is v in the types of encoding/json, which libraries take.
+func (v *Value) Plain() any {
+	switch v.Kind {
+	case Bool:
+		return v.Text == "true"
+	case Number:
+		return json.Number(v.Text)
+	case String:
+		return v.Text
+	case Array:
+		list := make([]any, len(v.Items))
+		for i := range v.Items {
+			list[i] = v.Items[i].Plain()
+		}
+		return list
+	case Object:
+		members := make(map[string]any, len(v.Items))
+		for i := range v.Items {
+			members[v.Items[i].Key] = v.Items[i].Plain()
+		}
+		return members
+	}
+	return nil
 }
 
 // Canonical is compact JSON that is the same for all equal values:

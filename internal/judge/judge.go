@@ -100,14 +100,12 @@ func (j *Judge) SameMeaning(ctx context.Context, question, a, b string) Ruling {
 }
 
 func (j *Judge) ask(ctx context.Context, rubric string, material any) (Ruling, error) {
-	var question strings.Builder
-	encoder := json.NewEncoder(&question)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(map[string]any{"rubric": rubric, "material": material}); err != nil {
+	question, err := exact.Compact(map[string]any{"rubric": rubric, "material": material})
+	if err != nil {
 		return Ruling{}, err
 	}
 	request := map[string]any{
-		"messages":    []agent.Message{{Role: "system", Content: instructions}, {Role: "user", Content: question.String()}},
+		"messages":    []agent.Message{{Role: "system", Content: instructions}, {Role: "user", Content: string(question)}},
 		"temperature": 0, "max_tokens": 2000, "response_format": json.RawMessage(answerFormat),
 	}
 	if j.model != "" {

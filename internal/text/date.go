@@ -69,6 +69,15 @@ func Duration(s string) (time.Duration, error) {
 	return d, nil
 }
 
+// Seconds words a length of time to the millisecond: 4h, 1h30m or 2.5s, where Go would write 4h0m0s.
+func Seconds(seconds float64) string {
+	s := time.Duration(seconds * float64(time.Second)).Round(time.Millisecond).String()
+	if whole, ok := strings.CutSuffix(s, "m0s"); ok {
+		return strings.Replace(whole+"m", "h0m", "h", 1)
+	}
+	return s
+}
+
 // Age is the number of days from one date to another, negative if asOf comes first.
 func Age(date, asOf time.Time) int {
 	const day = 24 * 60 * 60 // time.Duration ends at 292 years, which a typing slip can pass

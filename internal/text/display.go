@@ -74,6 +74,19 @@ func List(words []string) string {
 	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
 }
 
+// Few is List for at most so many things. Past that, its last words count the rest.
+func Few[T any](things []T, most int, name func(T) string) string {
+	var names []string
+	for i, thing := range things {
+		if i == most-1 && len(things) > most {
+			names = append(names, Count(len(things)-i, "other"))
+			break
+		}
+		names = append(names, name(thing))
+	}
+	return List(names)
+}
+
 // Count gives "1 trial" or "2 trials". It knows only the regular plurals.
 func Count(n int, noun string) string {
 	switch {

@@ -56,7 +56,7 @@ func (c toolCall) MarshalJSON() ([]byte, error) {
 	case !s.inline(c.body):
 		s.Text = c.body
 	}
-	return marshal(s, "")
+	return exact.Compact(s)
 }
 
 func (s *storedCall) inline(body string) bool {

@@ -86,13 +86,13 @@ func (t transcript) assistant(m *exact.Value, content string) error {
 	}
 	turn := &t.Turns[len(t.Turns)-1]
 	var calls []exact.Value
-	if list := firstOf(m, "tool_calls", "toolCalls"); list != nil {
+	if list := m.First("tool_calls", "toolCalls"); list != nil {
 		if err := list.Want(exact.Array, `"tool_calls"`); err != nil {
 			return err
 		}
 		calls = list.Items
 	}
-	if old := firstOf(m, "function_call"); old != nil {
+	if old := m.First("function_call"); old != nil {
 		calls = append(slices.Clip(calls), *old)
 	}
 	if content != "" || len(calls) == 0 {
@@ -102,12 +102,12 @@ func (t transcript) assistant(m *exact.Value, content string) error {
 		turn.setReply(nil)
 	}
 	for i := range calls {
-		function := cmp.Or(firstOf(&calls[i], "function", "custom"), &calls[i])
+		function := cmp.Or(calls[i].First("function", "custom"), &calls[i])
 		c := toolCall{tool: strings.TrimSpace(function.Get("name").Str())}
 		if c.tool == "" {
 			return calls[i].Errorf(`give it "function": {"name", "arguments"}`, "a tool call has no name")
 		}
-		args := firstOf(function, "arguments", "args", "input")
+		args := function.First("arguments", "args", "input")
 		source := string(raw(args))
 		if args != nil && args.Kind == exact.String {
 			source, args = args.Text, parsed(args.Text)
@@ -115,7 +115,7 @@ func (t transcript) assistant(m *exact.Value, content string) error {
 		if named := namedArguments(source, args); len(named.Items) > 0 {
 			c.args = raw(named)
 		}
-		id := callID(firstOf(&calls[i], "id"), c.tool)
+		id := callID(calls[i].First("id"), c.tool)
 		t.waiting[id] = append(t.waiting[id], callPlace{len(t.Turns) - 1, len(turn.Calls)})
 		turn.Calls = append(turn.Calls, c)
 	}
@@ -132,7 +132,7 @@ func callID(id *exact.Value, tool string) string {
 
 // result gives a result to the latest unanswered call with its id: logs reuse ids.
 func (t transcript) result(m *exact.Value, content string) error {
-	id := callID(firstOf(m, "tool_call_id", "toolCallId"), m.Get("name").Str())
+	id := callID(m.First("tool_call_id", "toolCallId"), m.Get("name").Str())
 	waiting := t.waiting[id]
 	if len(waiting) == 0 {
 		return m.Errorf("check that the log is whole and in order", "a tool's result has the %s, and no unanswered call does", text.Clip(id, 80))
@@ -164,10 +164,10 @@ func contentOf(v *exact.Value, result bool) (string, error) {
 	for i := range v.Items {
 		part := &v.Items[i]
 		kind := part.Get("type").Str()
-		switch words := firstOf(part, "text", "refusal"); {
+		switch words := part.First("text", "refusal"); {
 		case part.Kind == exact.String:
 			parts = append(parts, part.Text)
-		case strings.Contains(kind, "tool") || firstOf(part, "toolUse", "toolResult", "functionCall") != nil:
+		case strings.Contains(kind, "tool") || part.First("toolUse", "toolResult", "functionCall") != nil:
 			return "", part.Errorf(`convert the log to OpenAI's "tool_calls" and "tool" messages`, "a tool call or result is inside a message's content")
 		case words != nil:
 			parts = append(parts, words.Str())

@@ -17,7 +17,7 @@ import (
 // CheckOptions describe the present, which recordings are checked against.
 type CheckOptions struct {
 	AsOf     time.Time
-	MaxAge   time.Duration
+	MaxAge   int               // in days
 	Versions map[string]string // today's
 	Tools    []Tool            // today's, if they are not to be asked of the upstream
 	Upstream Upstream          // if it has a URL, reads are repeated there
@@ -116,9 +116,9 @@ func (now CheckOptions) scope() []string {
 }
 
 func (in inspection) age(now CheckOptions) {
-	if age := in.recording.ageDays(now.AsOf); age > days(now.MaxAge) {
+	if age := in.recording.ageDays(now.AsOf); age > now.MaxAge {
 		in.find(Finding{ID: "too-old", Severity: Fail, Remedy: recordAgain},
-			"recorded %s ago, on %s; the limit is %d", text.Count(age, "day"), in.recording.Recorded, days(now.MaxAge))
+			"recorded %s ago, on %s; the limit is %d", text.Count(age, "day"), in.recording.Recorded, now.MaxAge)
 	}
 }
 

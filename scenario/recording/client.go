@@ -39,7 +39,7 @@ func (c *client) send(ctx context.Context, method, target string, header http.He
 	}
 	r, err := http.NewRequestWithContext(ctx, method, target, strings.NewReader(body))
 	if err != nil {
-		return toolCall{}, rootCause(err)
+		return toolCall{}, agent.RootCause(err)
 	}
 	if body != "" {
 		r.Header.Set("Content-Type", "application/json")
@@ -53,7 +53,7 @@ func (c *client) send(ctx context.Context, method, target string, header http.He
 	defer func() { _ = response.Body.Close() }()
 	reply, err := readBounded(response.Body)
 	if err != nil {
-		return toolCall{}, fmt.Errorf("the reply broke off: %w", rootCause(err))
+		return toolCall{}, fmt.Errorf("the reply broke off: %w", agent.RootCause(err))
 	}
 	return toolCall{status: response.StatusCode, header: response.Header, body: string(reply)}, nil
 }

@@ -180,7 +180,7 @@ func messageLists(v *exact.Value, levels int) (lists []*exact.Value) {
 // field is a fact about the run, at its top or where logs usually nest such things.
 func (run loggedRun) field(keys ...string) *exact.Value {
 	v := run.whole
-	return cmp.Or(firstOf(v, keys...), firstOf(v.Get("metadata"), keys...), firstOf(v.Get("request"), keys...), firstOf(v.Get("response"), keys...))
+	return cmp.Or(v.First(keys...), v.Get("metadata").First(keys...), v.Get("request").First(keys...), v.Get("response").First(keys...))
 }
 
 func (r *Recording) readRun(run loggedRun, options ImportOptions) error {

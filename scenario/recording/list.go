@@ -13,8 +13,8 @@ import (
 	"fitproof.example/fitproof/internal/text"
 )
 
-// DefaultMaxAge is the age past which a recording is stale.
-const DefaultMaxAge = 90 * 24 * time.Hour
+// DefaultMaxAge is the number of days past which a recording is stale.
+const DefaultMaxAge = 90
 
 // LoadAll reads the named recordings, and those below the named directories. In a directory it passes over
 // JSON that is something else, but not JSON that is broken. Finding none is an error.
@@ -90,14 +90,14 @@ type Reliability struct {
 }
 
 // List describes recordings as they stand on a day.
-func List(all []*Recording, asOf time.Time, maxAge time.Duration) *Listing {
+func List(all []*Recording, asOf time.Time, maxAge int) *Listing {
 	l := &Listing{Version: formatVersion, AsOf: asOf.Format(time.DateOnly), Recordings: []Entry{}}
 	for _, r := range all {
 		e := Entry{File: r.Path, Name: r.Name, Recorded: r.Recorded, AgeDays: r.ageDays(asOf), State: "active", Retired: r.Retired,
 			Turns: len(r.Turns), Calls: r.CallCount(), Versions: r.Versions, Picked: r.Picked}
 		if r.Retired != nil {
 			e.State = "retired"
-		} else if e.AgeDays > days(maxAge) {
+		} else if e.AgeDays > maxAge {
 			e.State = "stale"
 		}
 		l.Recordings = append(l.Recordings, e)
@@ -107,10 +107,8 @@ func List(all []*Recording, asOf time.Time, maxAge time.Duration) *Listing {
 
 func (r *Recording) ageDays(asOf time.Time) int {
 	day, _ := time.Parse(time.DateOnly, r.Recorded) // Load has checked it
-	return int((asOf.Unix() - day.Unix()) / (24 * 60 * 60))
+	return text.Age(day, asOf)
 }
-
-func days(d time.Duration) int { return int(d / (24 * time.Hour)) }
 
 // Rate gives pass^k over the recordings in use. task is a JSONPath into their labels, and passed a filter on them.
 func Rate(all []*Recording, task, passed string) (*Reliability, error) {

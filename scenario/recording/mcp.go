@@ -120,19 +120,9 @@ func listedTools(list *exact.Value) ([]Tool, bool) {
 		tools = append(tools, Tool{
 			Name: v.Get("name").Str(), Description: v.Get("description").Str(),
 			ReadOnly: isTrue(v.Get("read_only")) || isTrue(v.Get("annotations").Get("readOnlyHint")),
-			Input:    raw(firstOf(v, "input_schema", "inputSchema", "parameters")),
-			Output:   raw(firstOf(v, "output_schema", "outputSchema")),
+			Input:    raw(v.First("input_schema", "inputSchema", "parameters")),
+			Output:   raw(v.First("output_schema", "outputSchema")),
 		})
 	}
 	return tools, true
-}
-
-// firstOf is the first of the named members that is there and not null.
-func firstOf(v *exact.Value, keys ...string) *exact.Value {
-	for _, key := range keys {
-		if m := v.Get(key); m != nil && m.Kind != exact.Null {
-			return m
-		}
-	}
-	return nil
 }

@@ -118,9 +118,9 @@ func lookUp(in *exact.Value, query string) (*exact.Value, error) {
 func parseFilter(filter string) (func(run *exact.Value) bool, error) {
 	filter = strings.TrimSpace(filter)
 	// Logs often put numbers in quotes, and a filter on numbers would then silently be false of every run.
-	plain := func(run *exact.Value) any { return jsondiff.Plain(new(unquoteNumbers(*run))) }
+	plain := func(run *exact.Value) any { return new(unquoteNumbers(*run)).Plain() }
 	if regexp.MustCompile(`['"]-?[0-9][0-9.]*['"]|match\(|search\(`).MatchString(filter) { // it means text
-		plain = jsondiff.Plain
+		plain = (*exact.Value).Plain
 	}
 	path, err := jsonpath.Parse(filter)
 	if err == nil && !strings.HasPrefix(strings.ReplaceAll(filter, " ", ""), "$[?") {

@@ -119,7 +119,7 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func unreachable(err error) error {
-	return fmt.Errorf("the upstream %w: %w", agent.ErrUnreachable, rootCause(err))
+	return fmt.Errorf("the upstream %w: %w", agent.ErrUnreachable, agent.RootCause(err))
 }
 
 // begin gives a call its place in the order as it arrives.

@@ -1,7 +1,6 @@
 package recording
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -45,7 +44,7 @@ func maskable(values []string) []string {
 }
 
 func (r *Recording) encode(path string) ([]byte, error) {
-	data, err := marshal(file{Schema: r.schema, Version: formatVersion, Recording: *r.Redacted()}, "  ")
+	data, err := exact.Indented(file{Schema: r.schema, Version: formatVersion, Recording: *r.Redacted()})
 	if err != nil {
 		return nil, err
 	}
@@ -58,15 +57,6 @@ func (r *Recording) encode(path string) ([]byte, error) {
 		return nil, fmt.Errorf("the recording was not saved, since it could not be read back: %w", err)
 	}
 	return data, nil
-}
-
-func marshal(v any, indent string) ([]byte, error) {
-	var buf bytes.Buffer
-	enc := json.NewEncoder(&buf)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", indent)
-	err := enc.Encode(v)
-	return buf.Bytes(), err
 }
 
 // Redacted returns a copy without secrets. One that is recognised in one place, such as a header, is masked in all.
@@ -127,5 +117,5 @@ func (t Tool) maskedBy(mask *redact.Redactor) Tool {
 func Schema() ([]byte, error) {
 	schema := (&jsonschema.Reflector{Anonymous: true, ExpandedStruct: true}).Reflect(file{})
 	schema.Title = "fitproof recording"
-	return marshal(schema, "  ")
+	return exact.Indented(schema)
 }

@@ -1,7 +1,6 @@
 package recording
 
 import (
-	"errors"
 	"maps"
 	"net"
 	"net/http"
@@ -36,10 +35,8 @@ func (u Upstream) open() (*upstream, error) {
 	base, _ := url.Parse(u.URL)
 	base.Path, base.RawPath = strings.TrimRight(base.Path, "/"), strings.TrimRight(base.RawPath, "/")
 	// On a reused connection, and over HTTP/2, net/http may send a request twice without saying so.
-	protocols := new(http.Protocols)
-	protocols.SetHTTP1(true)
 	return &upstream{base: base, header: u.Header, given: u.Secrets, transport: &http.Transport{
-		Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true, Protocols: protocols,
+		Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true, Protocols: agent.OnlyHTTP1(),
 		DialContext: (&net.Dialer{Timeout: 10 * time.Second}).DialContext, TLSHandshakeTimeout: 10 * time.Second,
 	}}, nil
 }
@@ -84,17 +81,6 @@ func (u *upstream) secrets() []string {
 		}
 	}
 	return maskable(values)
-}
-
-// rootCause drops the wrappers of a network error, which repeat an address that may hold a secret.
-func rootCause(err error) error {
-	for {
-		inner := errors.Unwrap(err)
-		if inner == nil {
-			return err
-		}
-		err = inner
-	}
 }
 
 // worthKeeping leaves out the headers that describe one connection or moment, and those that a replay works out again.

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"encoding/json"
 	"errors"
 	"io"
 	"io/fs"
@@ -107,9 +106,9 @@ func (r *Record) Retain(p *Page, day time.Time) (Snapshot, error) {
 	if err := atomicfile.Write(filepath.Join(r.dir, s.File), p.Body); err != nil {
 		return s, err
 	}
-	record, err := json.MarshalIndent(r, "", "  ")
+	record, err := exact.Indented(r)
 	if err != nil {
 		return s, err
 	}
-	return s, atomicfile.Write(r.path(), append(record, '\n'))
+	return s, atomicfile.Write(r.path(), record)
 }

@@ -172,8 +172,8 @@ func TestPairingFindsAMatchWheneverThereIsOne(t *testing.T) {
 }
 
 func TestState(t *testing.T) {
-	then, _ := exact.Parse("", `{"n": 0.3, "list": [{"id": 1}], "map": {"a": 1}, "none": [], "ids": [9007199254740992], "gone": 1}`)
-	now, _ := exact.Parse("", `{"n": 0.1, "list": [{"id": 1}, {"id": 2, "x": 5}], "map": {"a": 2, "b": 2}, "none": [], "ids": [9007199254740992]}`)
+	then, _ := exact.Parse("", `{"n": 0.3, "list": [{"id": 1}], "map": {"a": 1}, "none": [], "ids": [9007199254740992], "gone": 1, "refunds": [{"order": 7, "status": "paid"}], "by": {"order7": 1}}`)
+	now, _ := exact.Parse("", `{"n": 0.1, "list": [{"id": 1}, {"id": 2, "x": 5}], "map": {"a": 2, "b": 2}, "none": [], "ids": [9007199254740992], "refunds": [{"order": 7, "status": "paid"}], "by": {"order7": 1}}`)
 	for want, checks := range map[string][]string{
 		Pass: {
 			`{$.n: 0.1, "$.list[1].id": 2}`, "{path: $.none, count: 0}", "{path: $.list, added: 1, removed: 0, match: {id: 2}}",
@@ -181,6 +181,8 @@ func TestState(t *testing.T) {
 			"{path: '$.list[?@.id == 1]', unchanged: true}", "{path: '$.none[*]', unchanged: true}", "{path: $, unchanged: false}",
 			"{path: $.gone, exists: false}", "{path: $.map.c, exists: false}", "{path: '$.list[?@.x > 9]', count: 0}",
 			"{path: '$.none[*].id', unchanged: true}", "{path: '$.list[*].error', exists: false}",
+			"{path: '$.refunds[?@.order == 8]', count: 0}", `{path: '$.refunds[?@.status == "ordr"]', count: 0}`,
+			"{path: '$.refunds[?@.cancelled]', count: 0}", "{path: $.by.order8, exists: false}", "{path: $.orders, exists: false}",
 		},
 		Fail: {
 			"{$.n: 0.3}", "{$.missing: null}", "{path: $.none, count: 1}", "{path: $.list, added: 1, match: {id: 1}}",
@@ -191,6 +193,8 @@ func TestState(t *testing.T) {
 		Inconclusive: {
 			"{path: $.lsit, unchanged: true}", "{path: '$.lsit[*]', count: 0}", "{path: $.lsit, removed: 0}", "{path: $.mpa.c, exists: false}",
 			"{path: $.lsit, count: 0, exists: false}", "{path: '$.list[*].di', unchanged: true}", "{path: $..lsit, unchanged: true}",
+			"{path: '$.refunds[?@.ordr == 7]', count: 0}", "{path: '$.refunds[?@.order == 7 && @.Status]', added: 0}",
+			"{path: '$.refunds[0].staus', exists: false}", "{path: '$.refunds[*].staus', exists: false}", "{path: $.refund, exists: false}",
 		},
 	} {
 		for _, check := range checks {

@@ -48,8 +48,7 @@ func roundedNumber(path string) string {
 type selection struct{ nodes, items []exact.Value }
 
 func (q query) selectFrom(state *exact.Value) selection {
-	root, _ := plain(state) // a world holds only ordinary numbers
-	located := jsonpath.New(q.PathQuery).SelectLocated(root)
+	located := jsonpath.New(q.PathQuery).SelectLocated(state.Plain())
 	located.Sort()
 	var s selection
 	for node := range located.Nodes() {

@@ -30,7 +30,7 @@ func (s *Schema) ReadYAML(v *exact.Value, what string) error {
 	if err := cmp.Or(checkKeywords(v), checkBranches(v)); err != nil {
 		return err
 	}
-	document, err := plain(v)
+	err := checkNumbers(v)
 	if err != nil {
 		return text.At("", int(v.Line), err)
 	}
@@ -47,7 +47,7 @@ func (s *Schema) ReadYAML(v *exact.Value, what string) error {
 	compiler.UseLoader(jsonschema.SchemeURLLoader{})
 	compiler.UseRegexpEngine(compilePattern)
 	const address = "scenario:///schema"
-	if err = compiler.AddResource(address, document); err == nil {
+	if err = compiler.AddResource(address, v.Plain()); err == nil {
 		s.compiled, err = compiler.Compile(address)
 	}
 	if invalid, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
@@ -80,8 +80,7 @@ func (p pattern) MatchString(s string) bool {
 
 // Violations lists the ways in which v breaks the schema. An error means that this could not be told.
 func (s *Schema) Violations(v *exact.Value) (found []string, err error) {
-	instance, err := plain(v)
-	if err != nil {
+	if err := checkNumbers(v); err != nil {
 		return nil, err
 	}
 	defer func() {
@@ -91,7 +90,7 @@ func (s *Schema) Violations(v *exact.Value) (found []string, err error) {
 			panic(p)
 		}
 	}()
-	if err := s.compiled.Validate(instance); err != nil {
+	if err := s.compiled.Validate(v.Plain()); err != nil {
 		return violations(err), nil
 	}
 	return nil, nil

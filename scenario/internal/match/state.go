@@ -96,11 +96,14 @@ func (s *State) check(nowState, thenState *exact.Value) []Result {
 	add := func(ok bool, got, format string, args ...any) {
 		r := Result{Matcher: "state", Line: s.Path.Line, Expected: s.Path.Value + " " + fmt.Sprintf(format, args...)}
 		// Nothing was removed from $.refnds, either. A check that holds of a place that was never there has shown nothing.
-		if ok && len(now.nodes)+len(then.nodes) == 0 && !place.in(nowState) && !place.in(thenState) {
-			results = append(results, r.undecided(fmt.Sprintf("the world has no %s; check the path", place)))
-		} else {
-			results = append(results, r.holds(ok, got))
+		if r = r.holds(ok, got); ok && len(now.nodes)+len(then.nodes) == 0 {
+			if !place.in(nowState) && !place.in(thenState) {
+				r = r.undecided(fmt.Sprintf("the world has no %s; check the path", place))
+			} else if written, meant := s.query.misspelling(nowState, thenState); written != "" {
+				r = r.undecided(fmt.Sprintf("the world has no %q there, but it has %q; check the path", written, meant))
+			}
 		}
+		results = append(results, r)
 	}
 	subjects, since := now.nodes, "since "+s.Since.Value
 	added, removed := without(now.items, then.items), without(then.items, now.items)

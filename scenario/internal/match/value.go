@@ -1,7 +1,6 @@
 package match
 
 import (
-	"encoding/json"
 	"fmt"
 	"strconv"
 	"strings"
@@ -41,33 +40,17 @@ func fits(want, got *exact.Value, extras bool) bool {
 	return true
 }
 
-// plain converts a value for libraries that take encoding/json's types. They do arithmetic
-// on numbers, so one that is far past any float is refused.
-func plain(v *exact.Value) (result any, err error) {
-	switch v.Kind {
-	case exact.Bool:
-		return v.Text == "true", nil
-	case exact.String:
-		return v.Text, nil
-	case exact.Number:
+// checkNumbers refuses a number that is far past any float, since the schema library does arithmetic on it.
+func checkNumbers(v *exact.Value) (err error) {
+	if v.Kind == exact.Number {
 		const most = 400
 		_, exponent, _ := strings.Cut(strings.ToLower(v.Text), "e")
 		if e, _ := strconv.Atoi(exponent); len(v.Text) > most || e > most || e < -most {
-			return nil, fmt.Errorf("the number %s is past the limit of %d digits and an exponent of ±%[2]d", text.Clip(v.Text, 30), most)
+			return fmt.Errorf("the number %s is past the limit of %d digits and an exponent of ±%[2]d", text.Clip(v.Text, 30), most)
 		}
-		return json.Number(v.Text), nil
-	case exact.Array:
-		list := make([]any, len(v.Items))
-		for i := 0; i < len(v.Items) && err == nil; i++ {
-			list[i], err = plain(&v.Items[i])
-		}
-		return list, err
-	case exact.Object:
-		object := make(map[string]any, len(v.Items))
-		for i := 0; i < len(v.Items) && err == nil; i++ {
-			object[v.Items[i].Key], err = plain(&v.Items[i])
-		}
-		return object, err
 	}
-	return nil, nil
+	for i := 0; i < len(v.Items) && err == nil; i++ {
+		err = checkNumbers(&v.Items[i])
+	}
+	return err
 }

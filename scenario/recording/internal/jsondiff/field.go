@@ -1,7 +1,6 @@
 package jsondiff
 
 import (
-	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
@@ -37,7 +36,7 @@ func (f Field) Remove(v *exact.Value) *exact.Value {
 		removeNamed(&out, f.name)
 		return &out
 	}
-	for _, node := range f.path.SelectLocated(Plain(v)) {
+	for _, node := range f.path.SelectLocated(v.Plain()) {
 		removeAt(&out, node.Path)
 	}
 	return &out
@@ -78,34 +77,9 @@ func removeAt(v *exact.Value, path spec.NormalizedPath) {
 	}
 }
 
-// Plain is v in the form that JSONPath queries run on.
-func Plain(v *exact.Value) any {
-	switch v.Kind {
-	case exact.Bool:
-		return v.Text == "true"
-	case exact.Number:
-		return json.Number(v.Text)
-	case exact.String:
-		return v.Text
-	case exact.Array:
-		list := make([]any, len(v.Items))
-		for i := range v.Items {
-			list[i] = Plain(&v.Items[i])
-		}
-		return list
-	case exact.Object:
-		members := make(map[string]any, len(v.Items))
-		for i := range v.Items {
-			members[v.Items[i].Key] = Plain(&v.Items[i])
-		}
-		return members
-	}
-	return nil
-}
-
 // First is the first value that path selects in v, or nil.
 func First(path *jsonpath.Path, v *exact.Value) *exact.Value {
-	nodes := path.SelectLocated(Plain(v))
+	nodes := path.SelectLocated(v.Plain())
 	if len(nodes) == 0 {
 		return nil
 	}
