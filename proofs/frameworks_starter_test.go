@@ -97,7 +97,7 @@ func TestCrashedScorerIsNoVerdict(t *testing.T) {
 
 // mypy can see a framework's types only from inside that framework's environment.
 func TestHarnessesAreTyped(t *testing.T) {
-	config, _ := filepath.Abs("../mypy.ini")
+	config, _ := filepath.Abs("testdata/mypy.ini")
 	cache := t.TempDir()
 	check := func(t *testing.T, name, python string) {
 		_, h := writeStarter(t, name)

@@ -50,6 +50,7 @@ Exit status: 0 done, 1 a check failed, 2 bad usage or input, 3 could not tell.`,
 
 	root.InitDefaultHelpCmd()
 	help, _, _ := root.Find([]string{"help"})
+	help.Example = "  fitproof help recording diff"
 	help.Args = func(_ *cobra.Command, args []string) error {
 		if topic, rest, _ := root.Find(args); topic.HasSubCommands() {
 			return topic.Args(topic, rest)

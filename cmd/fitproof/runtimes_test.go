@@ -154,6 +154,9 @@ func examplePython(t *testing.T, example string) string {
 		runIn(t, "", "python3", "-m", "venv", "--clear", venv)
 		runIn(t, "", python, "-m", "pip", "install", "--no-input", "--no-deps", "-r", lockFile)
 	}
+	// A launch is short and mostly imports, a quarter of whose time is the collector's.
+	runIn(t, "", python, "-c", "import pathlib, sysconfig; "+
+		"pathlib.Path(sysconfig.get_path('purelib'), 'no_collector.pth').write_text('import gc; gc.disable()')")
 	if err := os.WriteFile(receipt, nil, 0o644); err != nil {
 		t.Fatal(err)
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/theory/jsonpath"
-	"gonum.org/v1/gonum/stat"
 
 	"fitproof.example/fitproof/internal/exact"
 	"fitproof.example/fitproof/internal/text"
@@ -83,7 +82,7 @@ func (p Pick) pickSlow(runs []loggedRun, all []*Recording) error {
 			Next: "say where it is with --latency, as in '$.metrics.total_ms'"}
 	}
 	slices.Sort(sorted)
-	low, high := stat.Quantile(0.25, stat.Empirical, sorted, nil), stat.Quantile(0.75, stat.Empirical, sorted, nil)
+	low, high := sorted[(len(sorted)-1)/4], sorted[(3*len(sorted)-1)/4] // the quartiles
 	fence := high + 1.5*(high-low)
 	for i, latency := range latencies {
 		if latency > fence {
