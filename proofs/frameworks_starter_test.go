@@ -90,8 +90,9 @@ func TestCrashedScorerIsNoVerdict(t *testing.T) {
 		wantUneven(t, run, verdicts, "fail missing_effect false_claim")
 		record, err := env.Read(filepath.Join(run.Dir, recordDir))
 		if err != nil || len(record.Verdicts) != 4 || len(record.Problems) != 1 || !strings.Contains(record.Problems[0], run.Trials[0].ID) {
-			t.Errorf("%+v, %v", record, err)
+			t.Fatalf("%+v, %v", record, err)
 		}
+		wantExplained(t, run, record.Path)
 	})
 }
 
@@ -109,4 +110,24 @@ func TestHarnessesAreTyped(t *testing.T) {
 	}
 	check(t, "blank", "python3")
 	eachFramework(t, func(t *testing.T, f harness.Framework) { check(t, f.ID, installed(t, f.ID).Python()) })
+}
+
+func TestAnEndlessLogIsTrimmed(t *testing.T) {
+	const flood = `import os, sys
+sys.stdout.write(("x" * 50 + " " + os.environ["SOME_API_KEY"] + "\n") * 200_000)
+sys.stdout.flush()
+while os.fstat(1).st_size > 1 << 20:
+    pass
+print("trimmed")
+sys.exit(1)`
+	t.Setenv("SOME_API_KEY", agentSecret)
+	_, h := writeStarter(t, "seventh")
+	run, err := ProveAgent(t.Context(), Agent{Command: []string{"python3", "-c", flood}, Schedules: []string{"no-restart"}}, h, Options{Dir: t.TempDir()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	log, _ := os.ReadFile(filepath.Join(run.Trials[0].Dir, "process-1.log"))
+	if first, _, _ := strings.Cut(string(log), "\n"); first != strings.Repeat("x", 50)+" [masked]" || !bytes.HasSuffix(log, []byte("trimmed\n")) {
+		t.Errorf("%s", log)
+	}
 }

@@ -88,13 +88,26 @@ func wantUneven(t *testing.T, run *AgentRun, got map[string]string, twoEqual str
 	}
 }
 
+// TestCrashedScorerIsNoVerdict finds the same in the records of the others.
 func TestOwnAgentFailsInTheFrameworksRecord(t *testing.T) {
+	run, verdicts := runUneven(t, Harness{Candidate: "pydantic-evals"}, Options{})
+	wantUneven(t, run, verdicts, "fail missing_effect false_claim")
+	wantExplained(t, run, run.Record)
+}
+
+func wantExplained(t *testing.T, run *AgentRun, recordFile string) {
+	t.Helper()
+	if record, _ := os.ReadFile(recordFile); run.Verdict != Fail || !bytes.Contains(record, []byte("there was no plan.json")) {
+		t.Errorf("%s, and %s does not say why", run.Verdict, recordFile)
+	}
+}
+
+// A substitute that always failed would make every adapter look needed.
+func TestSubstitutesPassAndFailAndNoRecordHoldsTheEnvironment(t *testing.T) {
+	without := []string{harness.StatefulFixture, harness.DestinationEffect, harness.RestartMemory, harness.DeterministicOutcome}
 	eachFramework(t, func(t *testing.T, f harness.Framework) {
-		run, verdicts := runUneven(t, Harness{Candidate: f.ID}, Options{})
-		wantUneven(t, run, verdicts, "fail missing_effect false_claim")
-		if record, _ := os.ReadFile(run.Record); run.Verdict != Fail || !bytes.Contains(record, []byte("there was no plan.json")) {
-			t.Errorf("%s, and %s does not say why", run.Verdict, run.Record)
-		}
+		run, verdicts := runUneven(t, Harness{Candidate: f.ID}, Options{Without: without})
+		wantUneven(t, run, verdicts, Fail)
 		_ = filepath.WalkDir(run.Dir, func(path string, _ fs.DirEntry, _ error) error {
 			content, _ := os.ReadFile(path)
 			if bytes.Contains(content, []byte(agentSecret)) || bytes.Contains(content, []byte(os.Getenv("SOME_SETTING"))) {
@@ -102,15 +115,6 @@ func TestOwnAgentFailsInTheFrameworksRecord(t *testing.T) {
 			}
 			return nil
 		})
-	})
-}
-
-// A substitute that always failed would make every adapter look needed.
-func TestSubstitutesPassAndFail(t *testing.T) {
-	without := []string{harness.StatefulFixture, harness.DestinationEffect, harness.RestartMemory, harness.DeterministicOutcome}
-	eachFramework(t, func(t *testing.T, f harness.Framework) {
-		run, verdicts := runUneven(t, Harness{Candidate: f.ID}, Options{Without: without})
-		wantUneven(t, run, verdicts, Fail)
 	})
 }
 
