@@ -116,7 +116,7 @@ func TestAnEndlessLogIsTrimmed(t *testing.T) {
 	const flood = `import os, sys
 sys.stdout.write(("x" * 50 + " " + os.environ["SOME_API_KEY"] + "\n") * 200_000)
 sys.stdout.flush()
-while os.fstat(1).st_size > 1 << 20:
+while not 0 < os.fstat(1).st_size < 1 << 20:
     pass
 print("trimmed")
 sys.exit(1)`
