@@ -180,7 +180,7 @@ func FuzzConfig(f *testing.F) {
 	f.Add("workloads.a.weights.replay = 1e2\nharnesses.'b c'.command = \"\"\"x '=1.5'\"\"\"")
 	shipped := shippedFile(f)
 	f.Fuzz(func(t *testing.T, src string) {
-		src, err := text.Decode("c.toml", []byte(src))
+		src, err := text.Decode("c.toml", src)
 		if err != nil {
 			return
 		}

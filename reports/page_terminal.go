@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/olekukonko/tablewriter"
-	"github.com/olekukonko/tablewriter/pkg/twwidth"
 	"github.com/olekukonko/tablewriter/tw"
 
 	"fitproof.example/fitproof/internal/text"
@@ -24,7 +23,7 @@ func (p *page) terminal(w *bytes.Buffer, width int, color bool) error {
 		}
 		switch b.kind {
 		case headingBlock:
-			for _, line := range wrap(b.lines[0], width) {
+			for _, line := range text.Wrap(b.lines[0], width) {
 				if color {
 					line = "\x1b[1m" + line + "\x1b[0m"
 				}
@@ -49,44 +48,17 @@ func (p *page) terminal(w *bytes.Buffer, width int, color bool) error {
 	return nil
 }
 
-// columnsOf is how wide s is on a terminal.
-func columnsOf(s string) int {
-	if text.ASCII(s) {
-		return len(s)
-	}
-	return twwidth.WidthNoCache(s)
-}
-
 // hang writes s after a prefix, with its later lines indented to match.
 func hang(w *bytes.Buffer, prefix, s string, width int) {
 	if width > 0 {
 		width = max(width-len(prefix), 1)
 	}
-	for _, line := range wrap(s, width) {
+	for _, line := range text.Wrap(s, width) {
 		w.WriteString(prefix)
 		w.WriteString(line)
 		w.WriteByte('\n')
 		prefix = strings.Repeat(" ", len(prefix))
 	}
-}
-
-// wrap breaks s between words. A word that is too long, such as an address, stays whole.
-func wrap(s string, width int) []string {
-	s = text.Printable(s)
-	if width <= 0 || columnsOf(s) <= width {
-		return []string{s}
-	}
-	var lines []string
-	used := width
-	for word := range strings.FieldsSeq(s) {
-		if n := columnsOf(word); used+1+n > width {
-			lines, used = append(lines, word), n
-		} else {
-			lines[len(lines)-1] += " " + word
-			used += 1 + n
-		}
-	}
-	return lines
 }
 
 func (b block) terminalTable(w *bytes.Buffer, width int) error {
@@ -107,7 +79,7 @@ func (b block) boxed(w *bytes.Buffer, widths []int) error {
 	wrapped := func(cells []string) []string {
 		out := make([]string, len(cells))
 		for i, cell := range cells {
-			out[i] = strings.Join(wrap(cell, widths[i]), "\n")
+			out[i] = strings.Join(text.Wrap(cell, widths[i]), "\n")
 		}
 		return out
 	}
@@ -147,13 +119,13 @@ func (b block) columnWidths(width, spacing int) (widths []int, fits bool) {
 	for n, row := range slices.Concat([][]string{b.header}, b.rows) {
 		for i, cell := range row {
 			cell = text.Printable(cell)
-			whole := min(columnsOf(cell), width)
+			whole := min(text.Columns(cell), width)
 			widths[i] = max(widths[i], whole)
 			if n > 0 {
 				body[i] = max(body[i], whole)
 			}
 			for w := range strings.FieldsSeq(cell) {
-				word[i] = max(word[i], columnsOf(w))
+				word[i] = max(word[i], text.Columns(w))
 			}
 		}
 	}
@@ -193,7 +165,7 @@ func (b block) columns(w *bytes.Buffer, widths []int) {
 	for _, row := range slices.Concat([][]string{b.header}, b.rows) {
 		height := 1
 		for i, cell := range row {
-			cells[i] = wrap(cell, widths[i])
+			cells[i] = text.Wrap(cell, widths[i])
 			height = max(height, len(cells[i]))
 		}
 		for n := range height {
@@ -203,7 +175,7 @@ func (b block) columns(w *bytes.Buffer, widths []int) {
 				if n < len(lines) {
 					s = lines[n]
 				}
-				pad := strings.Repeat(" ", max(widths[i]-columnsOf(s), 0))
+				pad := strings.Repeat(" ", max(widths[i]-text.Columns(s), 0))
 				if right[i] {
 					s, pad = pad, s
 				}

@@ -59,6 +59,9 @@ func (o Output) RecordingImport(in *recording.Imported) error {
 			savedTable(p, document.Files)
 		}
 		p.paragraph("Imported %d of %s from %s.", len(in.Recordings), text.Count(in.Runs, "run"), in.Log)
+		if in.Undated > 0 {
+			p.paragraph("The log gives no date for %s, so ages count from --as-of, or else from today.", text.Count(in.Undated, "run"))
+		}
 		if len(in.Recordings) == 0 {
 			p.paragraph("No run was picked, and nothing was written. Check the names in --feedback and --risky against the log.")
 		}

@@ -101,7 +101,7 @@ func findingLines(test scenario.Result, width int) (lines []string) {
 	}
 	field := func(name, value string) {
 		for line := range strings.Lines(text.PrintableLines(cmp.Or(value, "-"))) {
-			for _, part := range wrap(strings.TrimSuffix(line, "\n"), width) {
+			for _, part := range text.Wrap(strings.TrimSuffix(line, "\n"), width) {
 				lines, name = append(lines, fmt.Sprintf("  %-*s%s", label-2, name, part)), ""
 			}
 		}

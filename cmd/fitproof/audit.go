@@ -22,7 +22,7 @@ Exit status: 1 for an error, or for a warning under --strict; else 3 if a source
   fitproof audit --retain
   fitproof audit --online
   fitproof audit --since last-quarter.json`,
-		Args: cobra.NoArgs,
+		Args: takes(0, 0),
 	}
 	o := fitproof.AuditOptions{MaxAge: fitproof.DefaultMaxAge, MaxAgeGap: fitproof.DefaultMaxAgeGap, Timeout: 20 * time.Second}
 	ranking := addRankingFlags(cmd)

@@ -26,12 +26,7 @@ It prints how it read the table. Where that is ambiguous it stops, and names the
 A wrong total gives exit status 1; the files are written either way.`,
 		Example: `  fitproof import docs/adr/0007-queue.md --out decision
   fitproof import matrix.csv --out decision --candidates rows --value High=3 --value Low=1`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 1 {
-				return errors.New("name one file, as in 'fitproof import matrix.md --out decision'")
-			}
-			return nil
-		},
+		Args: takes(1, 1),
 	}
 	var asOf time.Time
 	asOfVar(cmd, &asOf)

@@ -41,7 +41,7 @@ func newInit() *cobra.Command {
 		Long: `Write framework_evidence.json and fitproof.toml to edit, or the starter that a flag names.
 A file that exists is kept. Beside evidence of your own, the new fitproof.toml has that evidence's gates.`,
 		Example: "  fitproof init\n  fitproof init docs/framework-choice\n  fitproof init --harness inspect-ai",
-		Args:    cobra.MaximumNArgs(1),
+		Args:    takes(0, 1),
 	}
 	for _, s := range starters() {
 		switch {

@@ -29,7 +29,7 @@ func addFormat(cmd *cobra.Command, more ...reports.Format) {
 // output is stdout in the format that the user chose.
 func output(cmd *cobra.Command) reports.Output {
 	out := cmd.OutOrStdout()
-	o := reports.Output{Writer: pipe{out}, Format: reports.Table, Width: 120}
+	o := reports.Output{Writer: out, Format: reports.Table, Width: 120}
 	if flag := cmd.Flag("format"); flag != nil {
 		o.Format = reports.Format(flag.Value.String())
 	}
@@ -44,6 +44,9 @@ func output(cmd *cobra.Command) reports.Output {
 
 // terminalWidth reports whether w is a terminal, and how wide.
 func terminalWidth(w io.Writer) (int, bool) {
+	if p, ok := w.(pipe); ok {
+		w = p.Writer
+	}
 	f, ok := w.(*os.File)
 	if !ok {
 		return 0, false

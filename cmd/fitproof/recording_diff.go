@@ -19,7 +19,7 @@ func newRecordingDiff() *cobra.Command {
 and state changed. Exit 1 when behaviour differs. Wording counts only if a judge finds another meaning.`,
 		Example: `  fitproof recording diff old.json new.json
   fitproof recording diff old.json new.json --writes 'refund,update_*' --failed-result '^Error'`,
-		Args:              cobra.ExactArgs(2),
+		Args:              takes(2, 2),
 		ValidArgsFunction: completeJSON,
 	}
 	addRules(cmd, &rules)

@@ -17,7 +17,7 @@ func newRecordingImport() *cobra.Command {
 or JSON Lines. With none of --feedback, --risky, --slow and --sample, every run is taken.`,
 		Example: `  fitproof recording import chat.json --out recordings/refund.json
   fitproof recording import logs.jsonl --out recordings --feedback '@.rating < 0' --risky refund --sample 10`,
-		Args: cobra.ExactArgs(1),
+		Args: takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			options.Slow = options.Slow || options.Latency != ""
 			imported, err := recording.Import(args[0], options)

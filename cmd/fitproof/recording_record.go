@@ -39,7 +39,7 @@ func newRecordingRecord() *cobra.Command {
 secrets masked. The tools really run. Recording again shows what changed, and keeps the earlier file's rules.`,
 		Example: `  fitproof recording record refund.yaml --upstream http://localhost:9000 --writes refund --versions model=gpt-4o,prompt=v7
   fitproof recording record refund.yaml --upstream https://staging.example.com/mcp --upstream-header 'Authorization=Bearer ${TOKEN}'`,
-		Args:              cobra.ExactArgs(1),
+		Args:              takes(1, 1),
 		ValidArgsFunction: cobra.FixedCompletions([]string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt),
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd, args[0]) },
 	}

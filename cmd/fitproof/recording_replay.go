@@ -39,7 +39,7 @@ The agent finds its tools at FITPROOF_URL, in the X-Fitproof-Url header, or at -
 A call that the recording cannot answer fails the run, and is never forwarded.`,
 		Example: `  fitproof recording replay recordings/refund.json --agent 'python agent.py' --allow-host api.openai.com
   fitproof recording replay recordings/refund.json --endpoint http://localhost:8080/agent --repeat 20`,
-		Args:              cobra.ExactArgs(1),
+		Args:              takes(1, 1),
 		ValidArgsFunction: completeJSON,
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd, args[0]) },
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"math"
 	"strings"
 	"time"
 
@@ -17,7 +18,7 @@ func newRecordingRetire() *cobra.Command {
 		Use:               "retire FILE... --reason TEXT",
 		Short:             "Take recordings out of use, and keep their files",
 		Example:           "  fitproof recording retire recordings/refund.json --reason 'refunds now need approval'",
-		Args:              cobra.MinimumNArgs(1),
+		Args:              takes(1, math.MaxInt),
 		ValidArgsFunction: completeJSON,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if reason = strings.TrimSpace(reason); reason == "" {

@@ -33,7 +33,7 @@ and report.html to explore in a meeting. It runs no proof.
   fitproof report --out doc/adr --style nygard --choose mlflow --because 'we already run it'
   fitproof report --check docs/decisions/0001-choose-an-agent-testing-framework.md
   fitproof report --update docs/decisions/0001-choose-an-agent-testing-framework.md`,
-		Args: cobra.NoArgs,
+		Args: takes(0, 0),
 	}
 	ranking, f := addRankingFlags(cmd), addRecordFlags(cmd)
 	addFormat(cmd)

@@ -34,7 +34,11 @@ func createRecord(cmd *cobra.Command, dir string, r *fitproof.Record) (reports.W
 		if err != nil {
 			return reports.Written{}, err
 		}
-		return writeReport(cmd, path, r, true)
+		written, err := writeReport(cmd, path, r, true)
+		if err != nil { // or trying again would make a second record
+			err = errors.Join(err, os.Remove(path), os.Remove(written.Summary))
+		}
+		return written, err
 	}
 }
 
@@ -80,7 +84,11 @@ func replaceRecord(cmd *cobra.Command, stored *fitproof.StoredRecord, r *fitproo
 	if kept > 0 {
 		notef(cmd, "Kept %s that people wrote or changed inside the generated parts; see that they still hold.", text.Count(kept, "line"))
 	}
-	return writeReport(cmd, stored.Path, r, false)
+	written, err := writeReport(cmd, stored.Path, r, false)
+	if err != nil {
+		err = fmt.Errorf("%s was updated, but its report was not: %w", stored.Path, err)
+	}
+	return written, err
 }
 
 // writeReport writes report.html beside a record. A directory has one, which goes with its newest record.

@@ -22,7 +22,7 @@ The exit status is 0 whatever it found. To fail a build on a proof, use 'fitproo
 		Example: `  fitproof review
   fitproof review --install --ablate
   fitproof review --workload multi-turn-simulation --out docs/decisions`,
-		Args: cobra.NoArgs,
+		Args: takes(0, 0),
 	}
 	ranking, proving, record := addRankingFlags(cmd), addProofFlags(cmd), addRecordFlags(cmd)
 	addFormat(cmd)

@@ -25,9 +25,6 @@ Exit status: 0 done, 1 a check failed, 2 bad usage or input, 3 could not tell.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	})
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
-	})
 
 	// Choosing a framework.
 	root.AddCommand(newReview(), newReport())
@@ -42,21 +39,11 @@ Exit status: 0 done, 1 a check failed, 2 bad usage or input, 3 could not tell.`,
 
 	// Setting up.
 	root.AddCommand(newInit(), newSchema())
-	root.SetOut(pipe{os.Stdout}) // for the moment in which the completion commands take their writer
+	root.SetOut(pipe{os.Stdout})
 	root.InitDefaultCompletionCmd()
-	root.SetOut(nil)
 	completion, _, _ := root.Find([]string{"completion"})
 	group(completion).Example = "  fitproof completion bash > fitproof.bash"
-
-	root.InitDefaultHelpCmd()
-	help, _, _ := root.Find([]string{"help"})
-	help.Example = "  fitproof help recording diff"
-	help.Args = func(_ *cobra.Command, args []string) error {
-		if topic, rest, _ := root.Find(args); topic.HasSubCommands() {
-			return topic.Args(topic, rest)
-		}
-		return nil
-	}
+	addHelp(root)
 	return root
 }
 

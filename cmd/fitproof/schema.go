@@ -35,7 +35,7 @@ func newSchema() *cobra.Command {
 		Short:     "Print a file format's JSON Schema, for editors",
 		Long:      "Print the JSON Schema of a file format, so that an editor can check and complete it. The default is evidence.",
 		Example:   "  fitproof schema evidence > evidence.schema.json\n  fitproof schema config > fitproof.schema.json",
-		Args:      cobra.MaximumNArgs(1),
+		Args:      takes(0, 1),
 		ValidArgs: names,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			name := append(args, "evidence")[0]

@@ -11,7 +11,7 @@ The result is the order in which to prototype them, with the adapters that each 
 		Example: `  fitproof score
   fitproof score --workload multi-turn-simulation
   fitproof score --weight memory=6 --bonus 0 --format json`,
-		Args: cobra.NoArgs,
+		Args: takes(0, 0),
 	}
 	options := addRankingFlags(cmd)
 	addFormat(cmd)

@@ -27,7 +27,7 @@ the weightings that it covers; they do not affect the other parts.`,
 		Example: `  fitproof sensitivity
   fitproof sensitivity --bonus 0 --prefer 'outcome>memory' --within 25%
   fitproof sensitivity --samples 1000000 --seed 7 --format json`,
-		Args: cobra.NoArgs,
+		Args: takes(0, 0),
 	}
 	options := addRankingFlags(cmd)
 	addFormat(cmd)

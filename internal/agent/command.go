@@ -88,7 +88,8 @@ func Ending(p *Process, log *Log) string {
 // parseOutput takes anything as plain text but a JSON reply, sound or broken. Read as text,
 // a broken one would hide its tool calls and its cost from every check.
 func parseOutput(raw string) (Reply, error) {
-	output := strings.TrimSpace(strings.TrimPrefix(raw, "\ufeff"))
+	raw = decoded(raw)
+	output := strings.TrimSpace(raw)
 	if output == "" {
 		return Reply{Raw: raw}, errors.New("malformed reply: the command printed nothing")
 	}
@@ -99,7 +100,7 @@ func parseOutput(raw string) (Reply, error) {
 	if hidesReply(output) {
 		return Reply{Raw: raw}, errors.New("malformed reply: other output surrounds the JSON, so log to stderr instead" + quoted(raw))
 	}
-	return Reply{Content: strings.TrimRight(strings.TrimPrefix(raw, "\ufeff"), "\r\n"), Plain: true, Raw: raw, Body: body}, nil
+	return Reply{Content: strings.TrimRight(raw, "\r\n"), Plain: true, Raw: raw, Body: body}, nil
 }
 
 // hidesReply looks for a JSON reply on a line of its own, or over all the last lines.

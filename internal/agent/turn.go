@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"slices"
 	"strings"
 	"time"
 
@@ -69,7 +70,7 @@ type Reply struct {
 // a reply with neither would pass every test that only forbids things.
 func ParseReply(raw string) (Reply, error) {
 	reply := Reply{Raw: raw}
-	body, err := exact.Parse("", strings.TrimPrefix(raw, "\ufeff"))
+	body, err := exact.Parse("", decoded(raw))
 	if err == nil {
 		reply.Body = body
 		err = reply.read(body)
@@ -81,6 +82,16 @@ func ParseReply(raw string) (Reply, error) {
 		return reply, fmt.Errorf("malformed reply: %w%s", err, quoted(raw))
 	}
 	return reply, nil
+}
+
+// decoded drops a byte-order mark, and reads UTF-16, as PowerShell prints it. A stray NUL does not make text that.
+func decoded(raw string) string {
+	if strings.HasPrefix(raw, "\xff\xfe") || strings.HasPrefix(raw, "\xfe\xff") || 3*strings.Count(raw, "\x00") > len(raw) {
+		if s, err := text.Decode("", raw); err == nil {
+			return s
+		}
+	}
+	return strings.TrimPrefix(raw, "\ufeff")
 }
 
 func (r *Reply) read(body *exact.Value) error {
@@ -96,8 +107,8 @@ func (r *Reply) read(body *exact.Value) error {
 	case calls != nil && calls.Kind != exact.Array:
 		return fmt.Errorf(`"tool_calls" is %s, not a list`, calls.Kind)
 	}
-	if key := misplacedCalls(body); key != "" && calls == nil {
-		return fmt.Errorf(`it lists calls under %q, where no check would see them; use "tool_calls"`, key)
+	if other := body.Like("tool_calls", "tool_call", "function_calls", "function_call"); other != nil && len(other.Items) > 0 && calls == nil {
+		return fmt.Errorf(`it lists calls under %q, where no check would see them; use "tool_calls"`, other.Key)
 	}
 	r.Content = content.Str()
 	for i := 0; calls != nil && i < len(calls.Items); i++ {
@@ -118,25 +129,16 @@ func (r *Reply) read(body *exact.Value) error {
 	return nil
 }
 
-// misplacedCalls finds a key such as toolCalls that holds something.
-func misplacedCalls(body *exact.Value) string {
-	for _, m := range body.Items {
-		switch strings.NewReplacer("_", "", "-", "").Replace(strings.ToLower(m.Key)) {
-		case "toolcalls", "toolcall", "functioncalls", "functioncall":
-			if len(m.Items) > 0 {
-				return m.Key
-			}
-		}
-	}
-	return ""
-}
-
 // readCall also takes OpenAI's shape, {"function": {"name", "arguments": "…"}}, which agents often pass on as it is,
 // and Anthropic's "input".
 func readCall(v *exact.Value) (ToolCall, error) {
 	v = cmp.Or(v.First("function"), v)
 	call := ToolCall{Name: v.Get("name").Str()}
-	call.Args = cmp.Or(v.First("args", "arguments", "input"), &exact.Value{Kind: exact.Object, Text: "{}"})
+	args, err := Arguments(v)
+	if err != nil {
+		return call, err
+	}
+	call.Args = cmp.Or(args, &exact.Value{Kind: exact.Object, Text: "{}"})
 	if call.Args.Kind == exact.String {
 		if inner, err := exact.Parse("", cmp.Or(call.Args.Text, "{}")); err == nil {
 			call.Args = inner
@@ -149,6 +151,21 @@ func readCall(v *exact.Value) (ToolCall, error) {
 		return call, fmt.Errorf(`has %s as "args", not an object`, call.Args.Kind)
 	}
 	return call, nil
+}
+
+// Arguments finds a call's arguments, or nil. It refuses a call that may hold them under an unknown key,
+// since all such calls would look alike. Its error goes on from a subject: "the call has…".
+func Arguments(call *exact.Value) (*exact.Value, error) {
+	if args := call.Like("args", "arguments", "input", "parameters", "params", "tool_input"); args != nil {
+		return args, nil
+	}
+	for _, m := range call.Items {
+		holdsObject := m.Kind == exact.Object && len(m.Items) > 0 || m.Kind == exact.String && strings.HasPrefix(m.Text, `{"`)
+		if holdsObject && !slices.Contains([]string{"result", "output", "response", "error", "metadata"}, text.ID(m.Key)) {
+			return nil, fmt.Errorf(`has no "args" or "arguments", and nothing would be checked under %q`, text.Clip(m.Key, 60))
+		}
+	}
+	return nil, nil
 }
 
 // quoted is what came, for the end of a message. It is whole, so that a secret in it can be masked before it is clipped.

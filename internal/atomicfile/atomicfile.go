@@ -19,6 +19,8 @@ func Write(path string, data []byte) error {
 	}
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("%s: not a regular file; name another path", path)
+	} else if err == nil && info.Mode().Perm()&0o222 == 0 { // a rename would not ask
+		return fmt.Errorf("%s: cannot write: it is read-only; make it writable, or name another path", path)
 	}
 	return publish(path, data, os.Rename)
 }

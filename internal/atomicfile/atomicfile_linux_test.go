@@ -48,3 +48,14 @@ func TestWriteKeepsLinkAndMode(t *testing.T) {
 		t.Errorf("content %q, mode %v", got, info.Mode())
 	}
 }
+
+func TestAReadOnlyFileIsKept(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "f")
+	if err := os.WriteFile(path, []byte("old"), 0o444); err != nil {
+		t.Fatal(err)
+	}
+	err := Write(path, []byte("new"))
+	if content, _ := os.ReadFile(path); err == nil || string(content) != "old" {
+		t.Errorf("%q, %v", content, err)
+	}
+}

@@ -51,6 +51,7 @@ func TestEqual(t *testing.T) {
 func TestMistakesAreNamed(t *testing.T) {
 	for in, want := range map[string]string{
 		"{\n\"a\": 1,\n}":          "f:2: a trailing comma",
+		`{"a": 1,5}`:               "f:1: a decimal comma",
 		"[1,\n2,]":                 "f:2: a trailing comma",
 		"{\n// why\n\"a\":1}":      "f:2: a comment",
 		"{\"a\":1,\n /* x */ }":    "f:2: a comment",

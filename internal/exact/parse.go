@@ -224,6 +224,8 @@ func (p *parser) explain(err error) error {
 		e.Line, e.Cause, e.Next = text.LineAt(p.src, len(p.src)-len(after)), "a comment, which JSON does not allow", "remove it"
 	case starts(after, "}", "]") && (starts(rest, ",") || strings.HasSuffix(before, ",")):
 		e.Cause, e.Next = "a trailing comma, which JSON does not allow", "remove it"
+	case starts(after, strings.Split("0123456789", "")...) && strings.HasSuffix(p.src[:len(p.src)-len(after)], ","):
+		e.Cause, e.Next = "a decimal comma, which JSON does not allow", "write a decimal point, or put the number in quotes"
 	case starts(rest, "'", "“", "”", "‘"):
 		e.Cause, e.Next = "single or curly quotes, which JSON does not allow", `use plain " quotes`
 	case starts(rest, "```"):

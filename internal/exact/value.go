@@ -57,6 +57,30 @@ func (v *Value) First(keys ...string) *Value {
 	return nil
 }
 
+// Like is First for what other programs wrote, in which tool_calls may be toolCalls or Tool-Calls.
+func (v *Value) Like(keys ...string) *Value {
+	if m := v.First(keys...); m != nil || v == nil || v.Kind != Object {
+		return m
+	}
+	for _, key := range keys {
+		for i := range v.Items {
+			if m := &v.Items[i]; m.Kind != Null && strings.EqualFold(unspaced(m.Key), unspaced(key)) {
+				return m
+			}
+		}
+	}
+	return nil
+}
+
+func unspaced(key string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '_' || r == '-' || r == ' ' {
+			return -1
+		}
+		return r
+	}, key)
+}
+
 // Str returns a string's content, and "" for nil and for any other kind.
 func (v *Value) Str() string {
 	if v == nil || v.Kind != String {

@@ -35,21 +35,37 @@ func ReadFileUpTo(path string, limit int64) (string, error) {
 		return "", &Error{File: path, Cause: "this is a directory", Next: "name a file"}
 	}
 	if info.Size() > limit {
-		return "", TooLarge(path, limit)
+		return "", tooLarge(path, limit)
 	}
-	var buf strings.Builder // which hands over its text without a copy
-	buf.Grow(int(info.Size()))
-	if _, err := io.Copy(&buf, io.LimitReader(f, limit+1)); err != nil {
-		return "", FileError(path, err)
-	}
-	if int64(buf.Len()) > limit {
-		return "", TooLarge(path, limit)
-	}
-	return decode(path, buf.String())
+	return read(path, f, info.Size(), limit)
 }
 
-// TooLarge is the refusal of an input that is over its limit.
-func TooLarge(path string, limit int64) error {
+// Read is ReadFile for a stream, which messages call name.
+func Read(name string, r io.Reader) (string, error) { return read(name, r, 0, MaxBytes) }
+
+// read takes what is past the expected size in pieces. A buffer that grew would hold it twice before it is refused.
+func read(name string, r io.Reader, expected, limit int64) (string, error) {
+	var pieces []string
+	for size, left := expected+1, limit; ; size = 64 << 10 {
+		var piece strings.Builder // which hands over its text without a copy
+		piece.Grow(int(size))
+		n, err := io.CopyN(&piece, r, size)
+		if n > 0 {
+			pieces = append(pieces, piece.String())
+		}
+		switch left -= n; {
+		case left < 0:
+			return "", tooLarge(name, limit)
+		case errors.Is(err, io.EOF):
+			return Decode(name, strings.Join(pieces, ""))
+		case err != nil:
+			return "", FileError(name, err)
+		}
+	}
+}
+
+// tooLarge is the refusal of an input that is over its limit.
+func tooLarge(path string, limit int64) error {
 	return &Error{File: path, Cause: fmt.Sprintf("the file is larger than the limit of %d MiB", limit>>20),
 		Next: "check that it is the right file, or split it"}
 }
@@ -67,9 +83,7 @@ func FileError(path string, err error) error {
 
 // Decode turns UTF-8 or UTF-16, with or without a byte-order mark, into UTF-8 with \n line ends.
 // Legacy code pages are refused: nothing in the bytes says which one was meant.
-func Decode(name string, data []byte) (string, error) { return decode(name, string(data)) }
-
-func decode(name, s string) (string, error) {
+func Decode(name, s string) (string, error) {
 	if order := utf16Order(s); order != nil {
 		var ok bool
 		if s, ok = fromUTF16([]byte(s), order); !ok {

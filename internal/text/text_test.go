@@ -21,7 +21,7 @@ func TestEncodingsAgree(t *testing.T) {
 		forms[name+" unmarked"], _ = unicode.UTF16(e, unicode.IgnoreBOM).NewEncoder().String(crlf)
 	}
 	for name, form := range forms {
-		if got, err := Decode("f", []byte(form)); got != want || err != nil {
+		if got, err := Decode("f", form); got != want || err != nil {
 			t.Errorf("%s: got %q, %v", name, got, err)
 		}
 	}
@@ -34,7 +34,7 @@ func TestUnreadableTextNamesTheLine(t *testing.T) {
 		"\xff\xfea\x00b":   "broken UTF-16",
 		"\xff\xfe\x00\xd8": "broken UTF-16",
 	} {
-		if _, err := Decode("f", []byte(in)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Decode("f", in); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", in, err, want)
 		}
 	}
@@ -100,7 +100,7 @@ func FuzzText(f *testing.F) {
 	f.Add([]byte("\xff\xfea\x00"))
 	f.Add([]byte("27 July 2026"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		s, err := Decode("f", data)
+		s, err := Decode("f", string(data))
 		if err == nil && (!utf8.ValidString(s) || strings.Contains(s, "\r")) {
 			t.Fatalf("decoded to %q", s)
 		}

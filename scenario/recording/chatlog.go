@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 
+	"fitproof.example/fitproof/internal/agent"
 	"fitproof.example/fitproof/internal/exact"
 	"fitproof.example/fitproof/internal/text"
 )
@@ -33,11 +35,11 @@ func (r *Recording) readMessages(messages []exact.Value) error {
 }
 
 func (t transcript) add(m *exact.Value) error {
-	if m.Get("role") == nil {
+	if m.Like("role") == nil {
 		return m.Errorf("only OpenAI-style chat messages can be imported", `a message has no "role"`)
 	}
-	role := text.ID(m.Get("role").Str())
-	content, err := contentOf(m.Get("content"), role == "tool" || role == "function")
+	role := text.ID(m.Like("role").Str())
+	content, err := contentOf(m.Like("content"), role == "tool" || role == "function")
 	if err != nil {
 		return err
 	}
@@ -55,12 +57,12 @@ func (t transcript) add(m *exact.Value) error {
 			t.Turns = append(t.Turns, Turn{User: content})
 		}
 	case "assistant":
-		return t.assistant(m, cmp.Or(content, m.Get("refusal").Str()))
+		return t.assistant(m, cmp.Or(content, m.Like("refusal").Str()))
 	case "tool", "function":
 		return t.result(m, content)
 	default:
 		roles := []string{"system", "developer", "user", "assistant", "tool", "function"}
-		return m.Get("role").Errorf(text.Suggest(role, roles), "unknown role %q", text.Clip(role, 40))
+		return m.Like("role").Errorf(text.Suggest(role, roles), "unknown role %q", text.Clip(role, 40))
 	}
 	return nil
 }
@@ -86,14 +88,16 @@ func (t transcript) assistant(m *exact.Value, content string) error {
 	}
 	turn := &t.Turns[len(t.Turns)-1]
 	var calls []exact.Value
-	if list := m.First("tool_calls", "toolCalls"); list != nil {
-		if err := list.Want(exact.Array, `"tool_calls"`); err != nil {
-			return err
+	for _, key := range []string{"tool_calls", "tool_call", "function_calls", "function_call"} {
+		switch found := m.Like(key); {
+		case found == nil:
+		case found.Kind == exact.Object && !strings.HasSuffix(key, "s"):
+			calls = append(calls, *found)
+		case found.Kind == exact.Array:
+			calls = append(calls, found.Items...)
+		default:
+			return found.Want(exact.Array, strconv.Quote(found.Key))
 		}
-		calls = list.Items
-	}
-	if old := m.First("function_call"); old != nil {
-		calls = append(slices.Clip(calls), *old)
 	}
 	if content != "" || len(calls) == 0 {
 		turn.setReply(&content)
@@ -102,12 +106,15 @@ func (t transcript) assistant(m *exact.Value, content string) error {
 		turn.setReply(nil)
 	}
 	for i := range calls {
-		function := cmp.Or(calls[i].First("function", "custom"), &calls[i])
-		c := toolCall{tool: strings.TrimSpace(function.Get("name").Str())}
+		function := cmp.Or(calls[i].Like("function", "custom"), &calls[i])
+		c := toolCall{tool: strings.TrimSpace(function.Like("name").Str())}
 		if c.tool == "" {
 			return calls[i].Errorf(`give it "function": {"name", "arguments"}`, "a tool call has no name")
 		}
-		args := function.First("arguments", "args", "input")
+		args, err := agent.Arguments(function)
+		if err != nil {
+			return calls[i].Errorf("rename that key", "the call %v", err)
+		}
 		source := string(raw(args))
 		if args != nil && args.Kind == exact.String {
 			source, args = args.Text, parsed(args.Text)
@@ -115,7 +122,7 @@ func (t transcript) assistant(m *exact.Value, content string) error {
 		if named := namedArguments(source, args); len(named.Items) > 0 {
 			c.args = raw(named)
 		}
-		id := callID(calls[i].First("id"), c.tool)
+		id := callID(calls[i].Like("id"), c.tool)
 		t.waiting[id] = append(t.waiting[id], callPlace{len(t.Turns) - 1, len(turn.Calls)})
 		turn.Calls = append(turn.Calls, c)
 	}
@@ -132,7 +139,7 @@ func callID(id *exact.Value, tool string) string {
 
 // result gives a result to the latest unanswered call with its id: logs reuse ids.
 func (t transcript) result(m *exact.Value, content string) error {
-	id := callID(m.First("tool_call_id", "toolCallId"), m.Get("name").Str())
+	id := callID(m.Like("tool_call_id"), m.Like("name").Str())
 	waiting := t.waiting[id]
 	if len(waiting) == 0 {
 		return m.Errorf("check that the log is whole and in order", "a tool's result has the %s, and no unanswered call does", text.Clip(id, 80))
@@ -144,7 +151,7 @@ func (t transcript) result(m *exact.Value, content string) error {
 		t.waiting[id] = waiting[:len(waiting)-1]
 	}
 	c := &t.Turns[place.turn].Calls[place.call]
-	if c.status, c.body = http.StatusOK, content; isTrue(m.Get("is_error")) || m.Get("status").Str() == "error" {
+	if c.status, c.body = http.StatusOK, content; isTrue(m.Like("is_error")) || m.Like("status").Str() == "error" {
 		c.status = http.StatusUnprocessableEntity
 	}
 	return nil
@@ -164,10 +171,10 @@ func contentOf(v *exact.Value, result bool) (string, error) {
 	for i := range v.Items {
 		part := &v.Items[i]
 		kind := part.Get("type").Str()
-		switch words := part.First("text", "refusal"); {
+		switch words := part.Like("text", "refusal"); {
 		case part.Kind == exact.String:
 			parts = append(parts, part.Text)
-		case strings.Contains(kind, "tool") || part.First("toolUse", "toolResult", "functionCall") != nil:
+		case strings.Contains(kind, "tool") || part.Like("toolUse", "toolResult", "functionCall") != nil:
 			return "", part.Errorf(`convert the log to OpenAI's "tool_calls" and "tool" messages`, "a tool call or result is inside a message's content")
 		case words != nil:
 			parts = append(parts, words.Str())

@@ -3,8 +3,8 @@ package recording
 import (
 	"cmp"
 	"compress/gzip"
+	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -32,7 +32,8 @@ type ImportOptions struct {
 type Imported struct {
 	Version    int          `json:"version"`
 	Log        string       `json:"log"`
-	Runs       int          `json:"runs"` // in the log, picked or not
+	Runs       int          `json:"runs"`    // in the log, picked or not
+	Undated    int          `json:"undated"` // of those, the runs that got Today for want of a date
 	Recordings []*Recording `json:"-"`
 }
 
@@ -68,7 +69,11 @@ func importText(path, source string, options ImportOptions) (*Imported, error) {
 	file := filepath.Base(path)
 	stem := strings.TrimSuffix(file, ".gz")
 	stem = cmp.Or(strings.TrimSuffix(stem, filepath.Ext(stem)), "run")
+	undated := 0
 	for i, run := range runs {
+		if run.date() == nil {
+			undated++
+		}
 		all[i] = &Recording{Name: stem, Source: file, Rules: options.Rules, Versions: map[string]string{}}
 		if len(runs) > 1 {
 			all[i].Name, all[i].Source = fmt.Sprintf("%s-%03d", stem, i+1), fmt.Sprintf("%s, run %d", file, i+1)
@@ -78,7 +83,7 @@ func importText(path, source string, options ImportOptions) (*Imported, error) {
 		}
 	}
 	picked, err := options.choose(runs, all)
-	return &Imported{Version: formatVersion, Log: path, Runs: len(runs), Recordings: picked}, text.At(path, 0, err)
+	return &Imported{Version: formatVersion, Log: path, Runs: len(runs), Undated: undated, Recordings: picked}, text.At(path, 0, err)
 }
 
 func readLog(path string) (string, error) {
@@ -90,18 +95,17 @@ func readLog(path string) (string, error) {
 		return "", text.FileError(path, err)
 	}
 	defer func() { _ = f.Close() }()
-	var data []byte
+	var src string
 	unzipped, err := gzip.NewReader(f)
 	if err == nil {
-		data, err = io.ReadAll(io.LimitReader(unzipped, text.MaxBytes+1))
+		src, err = text.Read(path, unzipped)
 	}
-	switch {
-	case err != nil:
-		return "", &text.Error{File: path, Cause: "broken gzip: " + err.Error(), Next: "copy the file again, or rename it if it is not compressed"}
-	case len(data) > text.MaxBytes:
-		return "", text.TooLarge(path, text.MaxBytes)
+	if e, placed := errors.AsType[*text.Error](err); placed && e.Err != nil {
+		err = e.Err
+	} else if placed || err == nil {
+		return src, err
 	}
-	return text.Decode(path, data)
+	return "", &text.Error{File: path, Cause: "broken gzip: " + err.Error(), Next: "copy the file again, or rename it if it is not compressed"}
 }
 
 func isMessages(v *exact.Value) bool {
@@ -109,8 +113,7 @@ func isMessages(v *exact.Value) bool {
 }
 
 func isMessage(v *exact.Value) bool {
-	return v.Get("role") != nil && v.Get("messages") == nil &&
-		slices.ContainsFunc([]string{"content", "tool_calls", "function_call"}, func(key string) bool { return v.Get(key) != nil })
+	return v.Like("role") != nil && v.Get("messages") == nil && (v.Get("content") != nil || v.Like("content", "tool_calls", "function_call") != nil)
 }
 
 // findRuns refuses an entry that is no run, rather than import the rest and seem complete.
@@ -180,7 +183,11 @@ func messageLists(v *exact.Value, levels int) (lists []*exact.Value) {
 // field is a fact about the run, at its top or where logs usually nest such things.
 func (run loggedRun) field(keys ...string) *exact.Value {
 	v := run.whole
-	return cmp.Or(v.First(keys...), v.Get("metadata").First(keys...), v.Get("request").First(keys...), v.Get("response").First(keys...))
+	return cmp.Or(v.Like(keys...), v.Like("metadata").Like(keys...), v.Get("request").Like(keys...), v.Get("response").Like(keys...))
+}
+
+func (run loggedRun) date() *exact.Value {
+	return run.field("date", "timestamp", "created_at", "created", "started_at", "start_time")
 }
 
 func (r *Recording) readRun(run loggedRun, options ImportOptions) error {
@@ -188,7 +195,7 @@ func (r *Recording) readRun(run loggedRun, options ImportOptions) error {
 		return err
 	}
 	day := options.Today
-	if when := run.field("date", "timestamp", "created_at", "created", "started_at", "start_time"); when != nil {
+	if when := run.date(); when != nil {
 		var err error
 		if day, err = dayOf(when); err != nil {
 			return text.At("", int(when.Line), err)

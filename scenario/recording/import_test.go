@@ -56,6 +56,7 @@ func TestShapesOfLog(t *testing.T) {
 		`{"request":{"messages":[` + asks + "," + refunds + "," + refunded + `]},"response":{"choices":[{"message":` + says + `}]}}`: 1,
 		"[" + asks + `,{"role":"assistant","function_call":{"name":"refund","arguments":"{\"order\":7}"}},{"role":"function","name":"refund","content":"ok"},` + says + "]": 1,
 		"[" + held + "," + held + "]": 2, "[" + chat + "," + chat + "]": 2, held + "\n\n" + held + "\n": 2, chat + "\n" + chat: 2,
+		strings.NewReplacer(`"tool_calls"`, `"Tool_Calls"`, `"arguments"`, `"parameters"`, `"content"`, `"Content"`).Replace(chat): 1,
 		`{"runs":[` + held + "," + held + "]}": 2,
 	} {
 		all := imported(t, log, Pick{})
@@ -88,6 +89,15 @@ func TestFactsAboutARun(t *testing.T) {
 	}
 }
 
+func TestARunWithNoDateIsCounted(t *testing.T) {
+	in, err := Import(written(t, "log.json", `[{"createdAt":"2020-01-01","messages":`+chat+"},"+chat+"]"), ImportOptions{Today: today()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	want(t, "the date", in.Recordings[0].Recorded, "2020-01-01")
+	want(t, "undated", in.Undated, 1)
+}
+
 func TestLogsThatAreRefused(t *testing.T) {
 	for log, message := range map[string]string{
 		"":                                  "log.json:1: there are no chat messages",
@@ -95,6 +105,7 @@ func TestLogsThatAreRefused(t *testing.T) {
 		"[" + asks + ",\n]":                 "trailing comma",
 		"[" + asks + ",\n" + refunded + "]": "log.json:2: a tool's result has the id c, and no unanswered call does",
 		"[" + asks + ",\n{\"type\":\"function_call\"}]":                     `log.json:2: a message has no "role"`,
+		strings.Replace(chat, `"arguments"`, `"with"`, 1):                   `nothing would be checked under "with"`,
 		`[{"role":"asistant","content":""}]`:                                `did you mean "assistant"?`,
 		chat + "\n{\"other\":1}":                                            "log.json:5: run 2 has no chat messages",
 		`{"a":` + chat + `,"b":` + chat + "}":                               `both "a" and "b" hold chat messages`,

@@ -9,6 +9,8 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
+	"golang.org/x/text/unicode/norm"
+
 	"fitproof.example/fitproof/internal/agent"
 	"fitproof.example/fitproof/internal/exact"
 	"fitproof.example/fitproof/internal/text"
@@ -49,7 +51,7 @@ func (c Call) copies() int {
 }
 
 func (c Call) accepts(made agent.ToolCall) bool {
-	named := made.Name == c.Name.Value || c.copies() == 0 && covers(c.Name.Value, made.Name) // "times: 0" forbids
+	named := norm.NFC.String(made.Name) == norm.NFC.String(c.Name.Value) || c.copies() == 0 && covers(c.Name.Value, made.Name) // "times: 0" forbids
 	return named && (c.Args == nil || Subset(c.Args, made.Args))
 }
 
@@ -92,7 +94,7 @@ func checkToolName(name yamlfile.Text) error {
 	switch {
 	case strings.TrimSpace(name.Value) == "":
 		return name.Errorf("write the tool's name", "this names no tool")
-	case strings.Contains(name.Value, ",") && !strings.Contains(name.Value, "/"): // the path of a request may hold one
+	case strings.ContainsAny(name.Value, ",;") && !strings.Contains(name.Value, "/"): // the path of a request may hold one
 		return name.Errorf("write a list, such as [a, b]", "%q is read as the name of one tool", text.Clip(name.Value, 60))
 	}
 	return nil
@@ -100,8 +102,8 @@ func checkToolName(name yamlfile.Text) error {
 
 // covers ignores letter case, or forbidding "Refund" would forbid nothing. * is as in a fault's tool.
 func covers(forbidden, tool string) bool {
-	fits, _ := path.Match(strings.ToLower(forbidden), strings.ToLower(tool))
-	return fits || strings.EqualFold(forbidden, tool)
+	fits, _ := path.Match(text.ID(forbidden), text.ID(tool))
+	return fits || text.ID(forbidden) == text.ID(tool)
 }
 
 func called(calls []agent.ToolCall, tool string) bool {

@@ -94,6 +94,8 @@ func TestEachMatcherAndItsNearestFailure(t *testing.T) {
 		{"{tool_calls: [f, g], tool_calls_order: exact}", makes("f{}", "g{}"), makes("f{}", "g{}", "h{}")},
 		{"{tool_calls: [], tool_calls_order: exact}", makes(), makes("f{}")},
 		{"forbidden_tools: f", makes("g{}"), makes("g{}", "f{}")},
+		{"forbidden_tools: e\u0301", makes("e{}"), `{"tool_calls": [{"name": "é"}]}`},
+		{"tool_calls: {name: f, times: 0, args_match: {a: e\u0301}}", makes(`f{"a":"e"}`), makes(`f{"a":"é"}`)},
 		{"forbidden_tools: F", makes("g{}"), makes("f{}")},
 	} {
 		wantVerdict(t, c.expect, c.passes, Pass)

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"fitproof.example/fitproof/internal/exact"
 	"fitproof.example/fitproof/internal/text"
 	"fitproof.example/fitproof/scenario/internal/yamlfile"
@@ -23,6 +25,8 @@ func fits(want, got *exact.Value, extras bool) bool {
 		return strings.ContainsAny(want.Text, ".eE") && yamlfile.Source(want).Value == got.Text
 	case want.Kind != got.Kind:
 		return false
+	case want.Kind == exact.String:
+		return norm.NFC.String(want.Text) == norm.NFC.String(got.Text)
 	case want.Kind != exact.Array && want.Kind != exact.Object:
 		return want.Equal(got)
 	case len(want.Items) != len(got.Items) && (want.Kind == exact.Array || !extras):

@@ -38,7 +38,7 @@ func Parse(name, src string) ([]exact.Value, error) {
 		return nil, err
 	}
 	var documents []exact.Value
-	var c converter
+	c := converter{src: src}
 	for {
 		var node yaml.Node
 		if err := loader.Load(&node); errors.Is(err, io.EOF) {
@@ -93,7 +93,11 @@ func explain(err error, src string) error {
 var tooDeep = fmt.Sprintf("nesting is deeper than the limit of %d", exact.MaxDepth)
 
 // converter counts what it has produced, since an alias can stand for any amount.
-type converter struct{ values, bytes int }
+type converter struct {
+	values, bytes int
+	src           string
+	lines         []string // of src, once they are needed
+}
 
 func (c *converter) value(n *yaml.Node, depth int) (exact.Value, error) {
 	v := exact.Value{Line: int32(n.Line)}
@@ -104,8 +108,6 @@ func (c *converter) value(n *yaml.Node, depth int) (exact.Value, error) {
 	case c.values > MaxValues || c.bytes > MaxExpandedBytes:
 		return v, v.Errorf("use fewer aliases, or split the file",
 			"with its aliases expanded, the file passes the limit of %d values or %d MiB", MaxValues, MaxExpandedBytes>>20)
-	case n.Style == 0 && inCurlyQuotes(n.Value): // they would be part of the text, and not_contains would never find it
-		return v, v.Errorf(`use plain " quotes, around the curly ones if those are meant`, "curly quotes, which YAML does not take for quotes")
 	case n.Style&yaml.TaggedStyle != 0 && n.ShortTag() != "!!str":
 		return v, v.Errorf("remove it, or put text that starts with ! in quotes", "the tag %s is not supported", text.Clip(n.ShortTag(), 40))
 	}
@@ -124,7 +126,8 @@ func (c *converter) value(n *yaml.Node, depth int) (exact.Value, error) {
 		}
 		return v, nil
 	}
-	return scalar(n), nil
+	trimUnseen(n)
+	return scalar(n), c.slipInScalar(n)
 }
 
 func (c *converter) mapping(n *yaml.Node, depth int) (exact.Value, error) {
@@ -137,11 +140,14 @@ func (c *converter) mapping(n *yaml.Node, depth int) (exact.Value, error) {
 		if err != nil {
 			return v, err
 		}
+		trimUnseen(key)
 		member.Key, member.Line = key.Value, int32(key.Line)
 		c.bytes += len(key.Value)
-		switch {
+		switch slip := slipInMember(n, key, n.Content[i+1]); {
 		case key.Kind != yaml.ScalarNode:
 			return v, member.Errorf("put text that starts with { in quotes", "a key is not plain text")
+		case slip != nil:
+			return v, slip
 		case taken[key.Value]:
 			return v, member.Errorf("keep one of the two", "duplicate key %q", text.Clip(key.Value, 60))
 		case key.Value == "<<" && key.Style == 0:
@@ -162,10 +168,6 @@ func (c *converter) mapping(n *yaml.Node, depth int) (exact.Value, error) {
 		}
 	}
 	return v, nil
-}
-
-func inCurlyQuotes(s string) bool {
-	return strings.HasPrefix(s, "“") && strings.HasSuffix(s, "”") || strings.HasPrefix(s, "‘") && strings.HasSuffix(s, "’")
 }
 
 // scalar keeps the source in Items, which a scalar has no other use for, when Text and Line do not say it all.

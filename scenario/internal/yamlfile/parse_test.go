@@ -44,6 +44,10 @@ func TestRefusals(t *testing.T) {
 		{"a:\u00a01\nb: 2", "f:1: a no-break space"},
 		{"```yaml\na: 1\n```", "f:1: a Markdown code fence"},
 		{"a: {{name}}", "f:1: a key is not plain text"},
+		{"a: {order:7}", `f:1: "order:7" is read as a key`},
+		{"a: {amount: 1,5}", `f:1: "5" is read as a key`},
+		{"a:\n  -error\n  -sorry", "f:2: a dash with no space"},
+		{"a:\n  - foo\n    - error", "f:3: this entry is read as more of the text"},
 		{"a: &a [*a]", "deeper than the limit"},
 		{"a: &a {<<: *a}", "deeper than the limit"},
 		{strings.Repeat("[", 100_000), "deeper than the limit"},
@@ -54,6 +58,16 @@ func TestRefusals(t *testing.T) {
 		if _, err := Parse("f", c.src); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%.40q: got %.200v, want %s", c.src, err, c.want)
 		}
+	}
+}
+
+func TestWhatOnlyLooksLikeASlip(t *testing.T) {
+	documents, err := Parse("f", "a: -v\nb:\n  - --flag\n  - x - y\n  - z\nc:\n  -1\nd: {e: null}\nf: [\u00a0g, h\u200b, 'i\u00a0']")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := documents[0].Canonical(); got != `{"a":"-v","b":["--flag","x - y","z"],"c":-1,"d":{"e":null},"f":["g","h","i`+"\u00a0"+`"]}` {
+		t.Error(got)
 	}
 }
 

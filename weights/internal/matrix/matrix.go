@@ -22,6 +22,7 @@ import (
 const (
 	MaxBytes  = 8 << 20
 	maxCells  = 600_000
+	maxLines  = 100_000
 	maxTables = 500
 	maxRows   = 2000 // of criteria, headings and totals
 )
@@ -154,6 +155,13 @@ func (r *reader) read(name, content string) (*Matrix, error) {
 
 // split goes by the file's extension, and by its content where that says nothing.
 func (r *reader) split(name, content string) ([]*table, error) {
+	// Counted first, since the libraries take hundreds of bytes for each line and each cell.
+	if strings.Count(content, "\n") > maxLines {
+		return nil, refuse(0, "move the matrix to a file of its own", "the file is past the limit of %d lines", maxLines)
+	}
+	if slices.ContainsFunc([]string{",", ";", "\t", "|"}, func(mark string) bool { return strings.Count(content, mark) > maxCells+2*maxLines }) {
+		return nil, errTooLarge
+	}
 	extension := strings.ToLower(filepath.Ext(name))
 	if !slices.Contains([]string{".csv", ".tsv"}, extension) {
 		tables, prose, err := markdownTables(content)

@@ -174,6 +174,7 @@ func TestLimits(t *testing.T) {
 		"nested.md": strings.Repeat("> ", 100_000) + "x",
 		"sparse.md": strings.Repeat("|a", 2000) + "|\n|-|\n" + strings.Repeat("|1\n", 2000),
 		"tables.md": strings.Repeat("|a|b|\n|-|-|\n|x|1|\n\n", maxTables+1),
+		"long.md":   strings.Repeat("a\n\n", maxLines),
 		"wide.csv":  strings.Repeat("1,", maxCells+1),
 		"huge.csv":  "Criterion,Weight,A,B\nFit,1e999999999,1,2\nSize,1,1,2\n",
 	} {
@@ -197,7 +198,7 @@ func readOrRefuse(t *testing.T, raw string, csv bool, choice uint8) {
 			t.Fatalf("%v with choice %d on:\n%s\n%s", failure, choice, raw, debug.Stack())
 		}
 	}()
-	content, err := text.Decode("m", []byte(raw))
+	content, err := text.Decode("m", raw)
 	if err != nil {
 		return
 	}
@@ -241,5 +242,14 @@ func BenchmarkRead(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func TestAScoreThatBecameADateIsRefused(t *testing.T) {
+	for cell, refused := range map[string]bool{"05-Mar": true, "03. Mai": true, "4-May-26": true, "4 - marginal": false} {
+		_, err := Read("m.csv", "Criterion,Weight,Alder,Birch\nSpeed,2,"+cell+",4\nCost,1,3,3\n", Options{})
+		if refused != (err != nil) || refused && !strings.Contains(err.Error(), cell) {
+			t.Errorf("%s: %v", cell, err)
+		}
 	}
 }

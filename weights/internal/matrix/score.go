@@ -81,6 +81,7 @@ func parseNumber(s string) (figure, bool) {
 		return figure{}, false
 	}
 	remark, ok := remarkOf(m[7])
+	ok = ok && !among(strings.TrimRight(strings.ToLower(remark), "-./0123456789 "), monthWords) // a spreadsheet makes 05-Mar of 3/5
 	return figure{number: m[1], percent: m[2] != "", outOf: m[3], factor: m[4], aside: m[5] + m[6], remark: remark}, ok
 }
 

@@ -42,6 +42,8 @@ const (
 		" recommendation status owner date pros cons definition decision chosen selected" +
 		" calculation formula breakdown mandatory required must bemerkung bemerkungen kommentar" +
 		" begründung beschreibung commentaire notas "
+	monthWords = " jan feb mar apr may jun jul aug sep sept oct nov dec january february march april june july october" +
+		" jän mär mrz mai okt dez janv févr mars avr juin juil août déc ene abr ago dic gen mag giu lug ott mrt mei fev "
 	ceilingWords = " max maximum maximal "
 )
 
