@@ -169,10 +169,10 @@ func (r *AgentRun) judge(e evidence, problem string, rerun []string) {
 	switch {
 	case failed > 0:
 		r.Verdict, r.Reason = Fail, strings.TrimSuffix(of(failed)+" failed, and "+r.cutShort(), ", and ")
-	case r.OutOfTime:
+	case r.cutShort() != "":
 		r.Verdict, r.Reason = OverBudget, r.cutShort()
-	case open > 0 || r.Interrupted || len(r.Trials) == 0:
-		r.Reason = cmp.Or(r.cutShort(), problem, of(open)+" showed nothing either way")
+	case open > 0 || len(r.Trials) == 0:
+		r.Reason = cmp.Or(problem, of(open)+" showed nothing either way")
 	case disputed > 0 || len(r.HarnessFaults) > 0:
 		r.Reason = "the agent passed by the history, but " + cmp.Or(problem, text.List(r.HarnessFaults), "the harness says otherwise in "+of(disputed))
 	default:

@@ -3,6 +3,7 @@
 package proofs
 
 import (
+	"context"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -64,5 +65,15 @@ func TestChoiceOfTrials(t *testing.T) {
 		if cases, _, err := c.agent.cases(); len(cases) != c.want || (err != nil) != (c.want == 0) {
 			t.Errorf("%+v: %d trials, %v", c.agent, len(cases), err)
 		}
+	}
+}
+
+func TestAnInterruptEndsAnAgentsRunAsTheTimeBoxDoes(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	a := Agent{Command: self("agent", "silent", ""), Schedules: []string{"no-restart"}}
+	run, err := ProveAgent(ctx, a, Harness{}, Options{Dir: t.TempDir(), Progress: func(Progress) { interrupt() }})
+	if err != nil || run.Verdict != OverBudget || !run.Interrupted {
+		t.Errorf("%+v, %v", run, err)
 	}
 }
