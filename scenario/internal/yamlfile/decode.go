@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"fitproof.example/fitproof/internal/exact"
@@ -25,9 +26,34 @@ type Reader interface {
 // marked omitempty. Any other key is an error, and one value may stand for a list of one.
 func Fields(v *exact.Value, into any, what string) error {
 	target := reflect.ValueOf(into).Elem()
+	keys := keysOf(target.Type())
+	if err := v.Keys(what, keys.required, keys.optional); err != nil {
+		return err
+	}
+	for i := range v.Items {
+		member := &v.Items[i]
+		if err := decode(member, target.FieldByIndex(keys.fields[member.Key]), strconv.Quote(member.Key)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type structKeys struct {
+	required, optional []string
+	fields             map[string][]int
+}
+
+// knownKeys holds the *structKeys of each type. Working them out for each value was a tenth of a large run's cost.
+var knownKeys sync.Map
+
+func keysOf(t reflect.Type) *structKeys {
+	if keys, known := knownKeys.Load(t); known {
+		return keys.(*structKeys)
+	}
 	var required, optional []string
 	fields := map[string][]int{}
-	for _, field := range reflect.VisibleFields(target.Type()) {
+	for _, field := range reflect.VisibleFields(t) {
 		key, option, _ := strings.Cut(field.Tag.Get("json"), ",")
 		if key == "" || key == "-" {
 			continue
@@ -39,16 +65,9 @@ func Fields(v *exact.Value, into any, what string) error {
 			optional = append(optional, key)
 		}
 	}
-	if err := v.Keys(what, required, optional); err != nil {
-		return err
-	}
-	for i := range v.Items {
-		member := &v.Items[i]
-		if err := decode(member, target.FieldByIndex(fields[member.Key]), strconv.Quote(member.Key)); err != nil {
-			return err
-		}
-	}
-	return nil
+	keys := &structKeys{required, optional, fields}
+	knownKeys.Store(t, keys)
+	return keys
 }
 
 func decode(v *exact.Value, target reflect.Value, what string) error {
