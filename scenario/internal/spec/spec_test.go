@@ -72,7 +72,7 @@ func TestMistakesAreRefusedWithTheirLine(t *testing.T) {
 		expectIn + "schema: {type: strnig}":                                                     `t.yaml:4: "schema" is not a valid JSON Schema`,
 		expectIn + "schema: {$ref: 'file:///t.yaml'}":                                           `t.yaml:4: "schema" is not a valid JSON Schema`,
 		expectIn + "tool_calls: [{name: f, args: {}}]":                                          `t.yaml:4: unknown key "args"`,
-		expectIn + "tool_calls: [{name: f, args_match: null}]":                                      `t.yaml:4: "args_match" is null`,
+		expectIn + "tool_calls: [{name: f, args_match: null}]":                                  `t.yaml:4: "args_match" is null`,
 		expectIn + "tool_calls_order: exact":                                                    "t.yaml:4: there are no calls to put in order",
 		expectIn + "state: {$.a: 1}":                                                            "t.yaml:4: there is no simulated world",
 		oneTool + expectIn + "state: {path: $.a}":                                               "t.yaml:6: this path has no check",
