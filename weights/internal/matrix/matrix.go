@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"math/big"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -84,10 +85,13 @@ type Slip struct {
 	Stated, Recomputed *big.Rat
 }
 
+// terminalCode is a colour or the like, in a table that was copied from a terminal.
+var terminalCode = regexp.MustCompile(`\x1b\[[0-9;:?]*[A-Za-z]`)
+
 // Read finds the decision matrix in the text of a file.
 func Read(name, content string, o Options) (*Matrix, error) {
 	r := newReader(o)
-	m, err := r.read(name, content)
+	m, err := r.read(name, terminalCode.ReplaceAllString(content, ""))
 	return m, text.At(name, 0, err)
 }
 

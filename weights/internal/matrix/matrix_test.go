@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime/debug"
 	"strconv"
 	"strings"
@@ -166,6 +167,22 @@ func TestRemarksAndLinksStayWithTheirCells(t *testing.T) {
 	}
 	if a, b := m.Candidates[0].Scores[0], m.Candidates[1].Scores[0]; a.Source != "https://example.com/a" || a.Note != "with a plugin" || b.Note != "slow" {
 		t.Errorf("scores = %v, %v", a, b)
+	}
+}
+
+func TestTerminalColoursChangeNothing(t *testing.T) {
+	colour := regexp.MustCompile(`(?m)^.+$`)
+	for _, s := range samples(t) {
+		plain, err := Read(s.name, s.content, Options{})
+		if err != nil {
+			continue
+		}
+		coloured, err := Read(s.name, colour.ReplaceAllString(s.content, "\x1b[1;31m\x1b[K$0\x1b[m"), Options{})
+		if err != nil {
+			t.Errorf("%s: %v", s.name, err)
+		} else if describe(coloured) != describe(plain) {
+			t.Errorf("%s:\n%s\nwant:\n%s", s.name, describe(coloured), describe(plain))
+		}
 	}
 }
 

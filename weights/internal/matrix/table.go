@@ -124,11 +124,8 @@ func count[T any](items []T, test func(T) bool) int {
 	return n
 }
 
-// oneLine squeezes white space, and drops characters that take no room and a terminal's colours.
+// oneLine squeezes white space, and drops characters that take no room.
 func oneLine(s string) string {
-	if len(s) <= maxMarkup {
-		s = cutSpans(s, "\x1b[", "m")
-	}
 	return strings.Join(strings.Fields(strings.Map(func(r rune) rune {
 		if r == '\u200b' || r == '\ufeff' || r == '\u00ad' {
 			return -1
