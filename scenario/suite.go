@@ -123,7 +123,7 @@ type run struct {
 	secrets agent.Secrets
 	pool    *agent.Pool
 	network *isolate.Network // for the agents that fitproof starts in a recorded world
-	server  *world.Server    // nil if no test has tools
+	server  *world.Server    // nil if no test has tools and no address is fixed
 	places  sync.Map         // a *sync.Mutex for each address that only one trial at a time can use
 }
 
@@ -138,7 +138,7 @@ func (s *Suite) Run(ctx context.Context, options Options) (*Report, error) {
 	}
 	r := &run{Options: options, secrets: s.secrets, pool: agent.NewPool(), network: isolate.From(ctx)}
 	defer r.pool.Close()
-	if slices.ContainsFunc(s.tests, (*test).hasTools) {
+	if options.Listen != "" || slices.ContainsFunc(s.tests, (*test).hasTools) {
 		var err error
 		if r.server, err = world.Listen(options.Listen); err != nil {
 			return nil, err
