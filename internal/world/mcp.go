@@ -62,7 +62,11 @@ func mcpHandler(tools Toolset) http.Handler {
 			if list, ok := result.(*mcp.ListToolsResult); ok && list != nil {
 				list.Tools = []*mcp.Tool{}
 				for _, t := range tools.Tools() {
-					list.Tools = append(list.Tools, &mcp.Tool{Name: t.Name, Description: t.Description, InputSchema: t.Input})
+					listed := &mcp.Tool{Name: t.Name, Description: t.Description, InputSchema: t.Input}
+					if t.ReadOnly {
+						listed.Annotations = &mcp.ToolAnnotations{ReadOnlyHint: true}
+					}
+					list.Tools = append(list.Tools, listed)
 				}
 			}
 			return result, err

@@ -21,6 +21,7 @@ const MaxRequestBytes = 1 << 20
 type Tool struct {
 	Name        string          `json:"name"`
 	Description string          `json:"description"`
+	ReadOnly    bool            `json:"read_only,omitempty"`
 	Input       json.RawMessage `json:"input_schema"` // a JSON Schema of type object
 	Output      json.RawMessage `json:"output_schema,omitempty"`
 }

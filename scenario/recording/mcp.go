@@ -96,6 +96,31 @@ func (c toolCall) wrapMCP(id *exact.Value) toolCall {
 	return c
 }
 
+// typedResultsSince is the revision of MCP from which a client refuses a result that does not state its type.
+const typedResultsSince = "2026-07-28"
+
+// forRevision completes a result from an older server, since a replay agrees to any revision that the client knows.
+func (c toolCall) forRevision(revision string) toolCall {
+	if revision < typedResultsSince || c.rpcError || c.status >= http.StatusMultipleChoices {
+		return c
+	}
+	result := parsed(c.body)
+	if result == nil || result.Kind != exact.Object || result.Get("resultType") != nil {
+		return c
+	}
+	required := `{"resultType":"complete"}`
+	if strings.HasPrefix(c.tool, mcpPrefix) { // a list or a resource also says how long it keeps
+		required = `{"resultType":"complete","ttlMs":0,"cacheScope":"private"}`
+	}
+	for _, m := range parsed(required).Items {
+		if result.Get(m.Key) == nil {
+			result.Items = append(result.Items, m)
+		}
+	}
+	c.body = string(raw(result))
+	return c
+}
+
 func orNull(v *exact.Value) *exact.Value {
 	if v == nil {
 		return &exact.Value{Kind: exact.Null}

@@ -76,6 +76,7 @@ func TestMCPIsRecordedReplayedAndChecked(t *testing.T) {
 
 			replay, url := replaying(t, r, Rules{})
 			shopOverMCP(t, url, "another trace")
+			wantIn(t, send("GET", url+"/tools", "").body, `"name":"price","description":"","read_only":true`)
 			want(t, "misses", len(replay.Misses()), 0)
 			want(t, "same", must(Compare(r, replay.soFar(), Rules{})).Same, true)
 
@@ -94,6 +95,25 @@ func TestAnMCPReplyCarriesTheCallersID(t *testing.T) {
 	_, url := replaying(t, r, Rules{})
 	got := send("POST", url+"/rpc", `{"jsonrpc":"2.0","id":9007199254740993,"method":"tools/call","params":{"name":"f","_meta":{"a":1}}}`)
 	want(t, "reply", got.body, `{"jsonrpc":"2.0","id":9007199254740993,"result":{"z":1, "content":[]}}`)
+}
+
+func TestAnOlderServersResultSuitsANewerClient(t *testing.T) {
+	for _, c := range []struct{ revision, tool, recorded, replayed string }{
+		{"2025-11-25", "f", `{"content":[]}`, `{"content":[]}`},
+		{"2026-07-28", "f", `{"content":[]}`, `{"content":[],"resultType":"complete"}`},
+		{"2026-07-28", "f", `{"resultType":"input_required"}`, `{"resultType":"input_required"}`},
+		{"2026-07-28", "MCP resources/list", `{"ttlMs":5}`, `{"ttlMs":5,"resultType":"complete","cacheScope":"private"}`},
+	} {
+		r := run("f -> " + c.recorded)
+		r.Turns[0].Calls[0].mcp, r.Turns[0].Calls[0].tool = "/mcp", c.tool
+		_, url := replaying(t, r, Rules{})
+		request := `"method":"tools/call","params":{"name":"f"}`
+		if c.tool != "f" {
+			request = `"method":"resources/list"`
+		}
+		got := send("POST", url+"/mcp", `{"jsonrpc":"2.0","id":1,`+request+"}", "Mcp-Protocol-Version", c.revision)
+		want(t, "reply", got.body, `{"jsonrpc":"2.0","id":1,"result":`+c.replayed+"}")
+	}
 }
 
 func TestACallIsTheSameWhicheverWayItCame(t *testing.T) {

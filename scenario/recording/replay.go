@@ -40,7 +40,7 @@ func NewPlayer(r *Recording, more Rules) (*Player, error) {
 			t.Input = json.RawMessage(`{"type":"object"}`)
 		}
 		listed[t.Name] = true
-		p.tools = append(p.tools, world.Tool{Name: t.Name, Description: t.Description, Input: t.Input, Output: t.Output})
+		p.tools = append(p.tools, world.Tool{Name: t.Name, Description: t.Description, ReadOnly: t.ReadOnly, Input: t.Input, Output: t.Output})
 	}
 	for _, t := range r.Tools {
 		list(t)
@@ -95,7 +95,7 @@ func (r *Replay) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	case c.status == 0:
 		world.Drop().Write(w)
 	case q.mcp != "" && c.mcp != "":
-		c = c.wrapMCP(q.id)
+		c = c.forRevision(req.Header.Get("Mcp-Protocol-Version")).wrapMCP(q.id)
 	case q.mcp != "" && strings.HasPrefix(q.tool, mcpPrefix):
 		c = toolCall{status: http.StatusOK, rpcError: true, body: `{"code":-32602,"message":` + string(raw(parsed(c.body).Get("error"))) + "}"}.wrapMCP(q.id)
 	case q.mcp != "":
