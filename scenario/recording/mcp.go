@@ -13,8 +13,8 @@ const mcpPrefix = "MCP "
 
 // mcpRequest recognises MCP at any path. Neither the request id nor _meta becomes part of the call.
 func mcpRequest(r *http.Request, path string, message *exact.Value) (request, bool) {
-	q := request{mcp: path, id: message.Get("id")}
-	marked := r.Header.Get("Mcp-Session-Id") != "" || r.Header.Get("Mcp-Protocol-Version") != "" || strings.TrimSuffix(path, "/") == "/mcp"
+	q := request{mcp: path, id: message.Get("id"), revision: r.Header.Get("Mcp-Protocol-Version")}
+	marked := r.Header.Get("Mcp-Session-Id") != "" || q.revision != "" || strings.TrimSuffix(path, "/") == "/mcp"
 	if r.Method != http.MethodPost {
 		return q, marked
 	}
@@ -83,42 +83,40 @@ func eventData(events []string) []string {
 	return all
 }
 
-// wrapMCP gives a recorded reply to the caller whose request has this id.
-func (c toolCall) wrapMCP(id *exact.Value) toolCall {
+// typedResultsSince is the revision of MCP from which a client refuses a result that does not state its type.
+const typedResultsSince = "2026-07-28"
+
+// wrapMCP gives a recorded reply to the caller of q.
+func (c toolCall) wrapMCP(q request) toolCall {
 	field := "result"
-	if c.rpcError {
+	switch {
+	case c.rpcError:
 		field = "error"
-	} else if c.status >= http.StatusMultipleChoices {
+	case c.status >= http.StatusMultipleChoices:
 		return c // the transport failed, and there was no message
+	case q.revision >= typedResultsSince:
+		c.body = c.typedResult()
 	}
-	c.body = `{"jsonrpc":"2.0","id":` + string(raw(orNull(id))) + `,"` + field + `":` + c.body + "}"
+	c.body = `{"jsonrpc":"2.0","id":` + string(raw(orNull(q.id))) + `,"` + field + `":` + c.body + "}"
 	c.header = http.Header{"Content-Type": {"application/json"}}
 	return c
 }
 
-// typedResultsSince is the revision of MCP from which a client refuses a result that does not state its type.
-const typedResultsSince = "2026-07-28"
-
-// forRevision completes a result from an older server, since a replay agrees to any revision that the client knows.
-func (c toolCall) forRevision(revision string) toolCall {
-	if revision < typedResultsSince || c.rpcError || c.status >= http.StatusMultipleChoices {
-		return c
-	}
+// typedResult completes a result from an older server, since a replay agrees to any revision that the client knows.
+func (c toolCall) typedResult() string {
 	result := parsed(c.body)
 	if result == nil || result.Kind != exact.Object || result.Get("resultType") != nil {
-		return c
+		return c.body
 	}
-	required := `{"resultType":"complete"}`
+	result.Items = append(result.Items, member("resultType", "complete"))
 	if strings.HasPrefix(c.tool, mcpPrefix) { // a list or a resource also says how long it keeps
-		required = `{"resultType":"complete","ttlMs":0,"cacheScope":"private"}`
-	}
-	for _, m := range parsed(required).Items {
-		if result.Get(m.Key) == nil {
-			result.Items = append(result.Items, m)
+		for _, m := range []exact.Value{{Kind: exact.Number, Key: "ttlMs", Text: "0"}, member("cacheScope", "private")} {
+			if result.Get(m.Key) == nil {
+				result.Items = append(result.Items, m)
+			}
 		}
 	}
-	c.body = string(raw(result))
-	return c
+	return string(raw(result))
 }
 
 func orNull(v *exact.Value) *exact.Value {

@@ -102,6 +102,7 @@ func TestAnOlderServersResultSuitsANewerClient(t *testing.T) {
 		{"2025-11-25", "f", `{"content":[]}`, `{"content":[]}`},
 		{"2026-07-28", "f", `{"content":[]}`, `{"content":[],"resultType":"complete"}`},
 		{"2026-07-28", "f", `{"resultType":"input_required"}`, `{"resultType":"input_required"}`},
+		{"2026-07-28", "MCP resources/list", `{}`, `{"resultType":"complete","ttlMs":0,"cacheScope":"private"}`},
 		{"2026-07-28", "MCP resources/list", `{"ttlMs":5}`, `{"ttlMs":5,"resultType":"complete","cacheScope":"private"}`},
 	} {
 		r := run("f -> " + c.recorded)

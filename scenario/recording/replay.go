@@ -95,9 +95,9 @@ func (r *Replay) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	case c.status == 0:
 		world.Drop().Write(w)
 	case q.mcp != "" && c.mcp != "":
-		c = c.forRevision(req.Header.Get("Mcp-Protocol-Version")).wrapMCP(q.id)
+		c = c.wrapMCP(q)
 	case q.mcp != "" && strings.HasPrefix(q.tool, mcpPrefix):
-		c = toolCall{status: http.StatusOK, rpcError: true, body: `{"code":-32602,"message":` + string(raw(parsed(c.body).Get("error"))) + "}"}.wrapMCP(q.id)
+		c = toolCall{status: http.StatusOK, rpcError: true, body: `{"code":-32602,"message":` + string(raw(parsed(c.body).Get("error"))) + "}"}.wrapMCP(q)
 	case q.mcp != "":
 		reply := world.Reply{Status: c.status, Body: []byte(c.body)}
 		r.serveProtocol(w, req.WithContext(context.WithValue(req.Context(), replyKey{}, reply)), q)

@@ -29,11 +29,12 @@ const (
 
 // request is what an agent sent, in the form that the proxy records and a replay looks up.
 type request struct {
-	tool    string // "" for MCP's own traffic, which is no behaviour of the agent
-	args    *exact.Value
-	mcp     string       // the endpoint's path
-	id      *exact.Value // JSON-RPC's
-	listing bool         // it asks which tools there are
+	tool     string // "" for MCP's own traffic, which is no behaviour of the agent
+	args     *exact.Value
+	mcp      string       // the endpoint's path
+	id       *exact.Value // JSON-RPC's
+	revision string       // of MCP, if the client states one
+	listing  bool         // it asks which tools there are
 }
 
 // readRequest leaves r's body ready to be read again.
