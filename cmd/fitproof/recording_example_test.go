@@ -22,13 +22,7 @@ func TestRecordingExample(t *testing.T) {
 		}
 	}
 	dir := filepath.Join(root, "recording")
-	staging := exec.CommandContext(t.Context(), "python3", filepath.Join(dir, "staging.py"), "0")
-	says, _ := staging.StdoutPipe()
-	if err := staging.Start(); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = staging.Wait() })
-	address, _ := bufio.NewReader(says).ReadString('\n')
+	address := startServer(t, "python3", filepath.Join(dir, "staging.py"), "0")
 
 	readme, _ := os.ReadFile(filepath.Join(dir, "README.md"))
 	wants := []struct {
@@ -39,7 +33,7 @@ func TestRecordingExample(t *testing.T) {
 		if !strings.HasPrefix(line, "fitproof ") {
 			continue
 		}
-		words, _ := shellquote.Split(strings.ReplaceAll(line, "http://127.0.0.1:9000", strings.TrimSpace(address)))
+		words, _ := shellquote.Split(strings.ReplaceAll(line, "http://127.0.0.1:9000", address))
 		cmd := exec.Command(words[0], words[1:]...)
 		cmd.Dir, cmd.Env = dir, append(os.Environ(), "COLUMNS=1000")
 		output, _ := cmd.CombinedOutput()
@@ -51,4 +45,17 @@ func TestRecordingExample(t *testing.T) {
 	if len(wants) > 0 {
 		t.Errorf("%d commands are missing from the README", len(wants))
 	}
+}
+
+// startServer runs a program until the test ends, and returns the address that it prints once it listens.
+func startServer(t *testing.T, program string, args ...string) string {
+	t.Helper()
+	server := exec.CommandContext(t.Context(), program, args...)
+	says, _ := server.StdoutPipe()
+	if err := server.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = server.Wait() })
+	address, _ := bufio.NewReader(says).ReadString('\n')
+	return strings.TrimSpace(address)
 }
