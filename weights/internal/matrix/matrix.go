@@ -85,13 +85,12 @@ type Slip struct {
 	Stated, Recomputed *big.Rat
 }
 
-// terminalCode is a colour or the like, in a table that was copied from a terminal.
-var terminalCode = regexp.MustCompile(`\x1b\[[0-9;:?]*[A-Za-z]`)
-
 // Read finds the decision matrix in the text of a file.
 func Read(name, content string, o Options) (*Matrix, error) {
+	// A table that was copied from a terminal holds its codes for colours and the like.
+	content = regexp.MustCompile(`\x1b\[[0-9;:?]*[A-Za-z]`).ReplaceAllString(content, "")
 	r := newReader(o)
-	m, err := r.read(name, terminalCode.ReplaceAllString(content, ""))
+	m, err := r.read(name, content)
 	return m, text.At(name, 0, err)
 }
 
